@@ -1,0 +1,1 @@
+"""A fast, sandboxed autograder for machine-learning notebooks."""

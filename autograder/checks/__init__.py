@@ -1,0 +1,1 @@
+"""Checks: how they are marked, collected and run."""

@@ -1,0 +1,25 @@
+"""The `autograder` command. Each command imports its machinery when run, so help is instant."""
+
+from typing import Any
+
+import click
+
+from autograder.errors import GraderFault, UsageError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            click.echo(f"Error: {error.format_message()}", err=True)
+            ctx.exit(2)
+        except (UsageError, GraderFault, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="ml-autograder")
+def main() -> None:
+    """Build, check and grade machine-learning assignments."""

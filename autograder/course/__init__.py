@@ -1,0 +1,1 @@
+"""What an instructor wrote: settings, the solution and its known mistakes."""

@@ -1,0 +1,94 @@
+"""Where an assignment's files are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.settings import Settings
+from autograder.course.toml import place_of, read_toml
+from autograder.errors import UsageError
+
+SETTINGS_FILE = "assignment.toml"
+# Columns of `grades.csv`, where each question has one too.
+RESERVED_IDS = {"student", "status", "auto_score", "auto_max", "total", "name"}
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`assignments/<name>/`, and beside it `solutions/<name>/`, which a student's copy lacks."""
+
+    folder: Path
+    settings: Settings
+
+    @classmethod
+    def load(cls, folder: Path) -> Assignment:
+        """Read the assignment in a folder that holds `assignment.toml`."""
+        path = folder / SETTINGS_FILE
+        settings = read_toml(path, Settings)
+        for id in [*settings.questions, *settings.written]:
+            if id in RESERVED_IDS or (id in settings.questions and id in settings.written):
+                raise UsageError(f"{place_of(path, '.' + id)}: the id `{id}` is taken. Rename it.")
+        earlier: set[str] = set()
+        for id, question in settings.questions.items():
+            if unknown := set(question.builds_on) - earlier:
+                raise UsageError(
+                    f"{place_of(path, '.' + id)}: `{id}` builds on `{min(unknown)}`, which is not "
+                    "an earlier question. Correct the id, or move that question up."
+                )
+            earlier.add(id)
+        return cls(folder.resolve(), settings)
+
+    @classmethod
+    def find(cls, name_or_path: str) -> Assignment:
+        """Load an assignment by its name in the current course, or by its folder."""
+        known = {folder.name: folder for folder in assignment_folders(Path.cwd())}
+        folder = known.get(name_or_path, Path(name_or_path))
+        if not (folder / SETTINGS_FILE).is_file():
+            advice = f"This course has: {', '.join(known)}." if known else "This is not a course."
+            raise UsageError(f"There is no assignment `{name_or_path}`. {advice}")
+        return cls.load(folder)
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def course(self) -> Path:
+        return self.folder.parent.parent
+
+    @property
+    def secrets(self) -> Path:
+        """The folder that no student may see."""
+        return self.course / "solutions" / self.name
+
+    @property
+    def solution(self) -> Path:
+        return self.secrets / "solution.py"
+
+    @property
+    def lesson(self) -> Path:
+        return self.folder / "lesson.md"
+
+    def data_files(self) -> dict[str, bytes]:
+        """Everything in `data/`, by the path that a notebook opens it with."""
+        return {
+            path.relative_to(self.folder).as_posix(): path.read_bytes()
+            for path in sorted((self.folder / "data").rglob("*"))
+            if path.is_file()
+        }
+
+
+def find_course(start: Path) -> Path | None:
+    """The nearest folder, from `start` upwards, with `assignments/` and `solutions/`."""
+    for folder in (start, *start.parents):
+        if (folder / "assignments").is_dir() and (folder / "solutions").is_dir():
+            return folder
+    return None
+
+
+def assignment_folders(start: Path) -> list[Path]:
+    """The assignments of the course around `start`; none outside a course."""
+    course = find_course(start)
+    found = course.glob(f"assignments/*/{SETTINGS_FILE}") if course else ()
+    return sorted(path.parent for path in found)

@@ -1,0 +1,73 @@
+"""The contents of `assignment.toml`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from autograder.records import Visibility, Written
+
+Seconds = Annotated[float, Meta(gt=0)]
+Count = Annotated[int, Meta(gt=0)]
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z_][\w-]*$")]
+
+
+class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A TOML table, in which a misspelt key is an error."""
+
+
+class Question(Table):
+    """An autograded question."""
+
+    target: str | None = None  # What answers it, such as `Perceptron.train`. Its id by default.
+    builds_on: tuple[str, ...] = ()
+    forbid: tuple[str, ...] | None = None  # In place of the assignment's list.
+
+
+class Limits(Table):
+    """What one submission may use. Times are CPU seconds; unset, they follow the reference's."""
+
+    question_seconds: Seconds | None = None
+    statement_seconds: Seconds | None = None
+    memory_mb: Count = 2048
+    disk_mb: Count = 512
+    processes: Count = 64
+
+
+class Leaderboard(Table):
+    """A leaderboard column, filled by a check's `record_property(name, number)`."""
+
+    name: str
+    order: Literal["asc", "desc"] = "desc"
+
+
+class Gradescope(Table):
+    """How the Gradescope bundle behaves."""
+
+    hidden_visibility: Visibility = "after_published"
+    leaderboard: tuple[Leaderboard, ...] = ()
+
+
+class Settings(Table, kw_only=True):
+    """One assignment's settings."""
+
+    title: str
+    questions: Annotated[dict[Id, Question], Meta(min_length=1)]
+    written: dict[Id, Written] = {}  # noqa: RUF012 - msgspec copies it for each instance.
+    requirements: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()  # Modules that may not do a graded function's job.
+    limits: Limits = Limits()
+    gradescope: Gradescope = Gradescope()
+
+    def target(self, question: str) -> str:
+        """The dotted name of the function, class, method or variable that answers a question."""
+        return self.questions[question].target or question
+
+    def forbidden(self, question: str) -> tuple[str, ...]:
+        """The modules that may not do this question's job."""
+        own = self.questions[question].forbid
+        return self.forbid if own is None else own
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The top-level names that a submission should define."""
+        return tuple(dict.fromkeys(self.target(id).split(".")[0] for id in self.questions))

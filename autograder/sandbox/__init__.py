@@ -1,0 +1,1 @@
+"""Warm, confined processes for student code."""
