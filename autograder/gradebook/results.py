@@ -1,0 +1,169 @@
+"""The half of the gradebook that grading writes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from autograder.course.settings import Gradescope
+from autograder.errors import UsageError
+from autograder.gradebook.database import Database, to_json
+from autograder.gradebook.entries import Event, Student, answer_id
+from autograder.gradebook.sheet import number
+from autograder.records import Outline, Result, Work
+
+
+class Change(Struct, frozen=True):
+    """A student whose status or scores the last run changed. A new one has no `before`."""
+
+    student: str
+    before: Result | None
+    after: Result
+
+    def __str__(self) -> str:
+        if self.before is None:
+            return f"new: {_verdict(self.after)}"
+        old, new = _scores(self.before), _scores(self.after)
+        moved = ", ".join(
+            f"{id} {number(old[id])} to {number(score)}"
+            for id, score in new.items()
+            if old.get(id, score) != score
+        )
+        return f"{_verdict(self.before)} to {_verdict(self.after)}" + (moved and f" ({moved})")
+
+
+class Results:
+    """The assignment, its students, their work and its results."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self.folder: Path = database.path.parent
+
+    @property
+    def outline(self) -> Outline:
+        outline: Outline = self._db.fact("outline", Outline)
+        return outline
+
+    @property
+    def gradescope(self) -> Gradescope:
+        """The assignment's settings for `results.json`."""
+        settings: Gradescope = self._db.fact("gradescope", Gradescope)
+        return settings
+
+    def keys(self) -> list[str]:
+        """Every student's key, in order."""
+        return [key for (key,) in self._db.run("SELECT student FROM results ORDER BY student")]
+
+    def students(self) -> list[Student]:
+        rows = self._db.run("SELECT who FROM results ORDER BY student")
+        return [msgspec.json.decode(who, type=Student) for (who,) in rows]
+
+    def student(self, key: str) -> Student:
+        return msgspec.json.decode(self._column("who", key), type=Student)
+
+    def team(self, key: str) -> list[str]:
+        """A student's key, and those of all who handed in the same work with them."""
+        team = self.student(key).team
+        rows = self._db.run("SELECT student FROM results WHERE team = ?", team) if team else []
+        return [member for (member,) in rows] or [key]
+
+    def result(self, key: str) -> Result:
+        return msgspec.json.decode(self._column("result", key), type=Result)
+
+    def _column(self, name: str, key: str) -> str:
+        stored: str | None = self._db.value(f"SELECT {name} FROM results WHERE student = ?", key)
+        if stored is None:
+            raise UsageError(f"There is no student `{key}`. Use a `student` of grades.csv.")
+        return stored
+
+    def code(self, key: str) -> str:
+        """A student's code, without the cost of loading their figures."""
+        return self._db.value("SELECT code FROM work WHERE student = ?", key) or ""
+
+    def work(self, key: str) -> Work:
+        figures = self._db.value("SELECT figures FROM work WHERE student = ?", key)
+        return Work(
+            code=self.code(key),
+            answers=self._answers(key),
+            figures=msgspec.msgpack.decode(figures, type=tuple[bytes, ...]) if figures else (),
+        )
+
+    def _answers(self, key: str) -> dict[str, str]:
+        return dict(self._db.run("SELECT question, answer FROM answers WHERE student = ?", key))
+
+    def history(self, key: str | None = None) -> list[Event]:
+        """What has happened, oldest first: everything, or what concerns one student."""
+        where, values = ("WHERE student IN (?, '')", [key]) if key else ("", [])
+        rows = self._db.run(f"SELECT * FROM history {where} ORDER BY rowid", *values)
+        return [Event(*row) for row in rows]
+
+    def begin_run(self) -> None:
+        """Start a run of `grade`. One that was cut short is continued, so no change goes untold."""
+        with self._db.transaction():
+            self._db.set_fact("run", self._db.fact("finished", int, 0) + 1)
+
+    def finish_run(self) -> None:
+        with self._db.transaction():
+            self._db.set_fact("finished", self._db.fact("run", int, 0))
+
+    def stamps(self) -> dict[str, str]:
+        """For each student, the stamp that their result was saved with."""
+        return dict(self._db.run("SELECT student, stamp FROM results"))
+
+    def save_student(self, student: Student) -> None:
+        """Update a name, an id or a time. Someone new is `missing` until a result is saved."""
+        with self._db.transaction():
+            if self._db.value("SELECT 1 FROM results WHERE student = ?", student.key):
+                update = "UPDATE results SET who = ?1, team = ?2 WHERE student = ?3 AND who != ?1"
+                self._db.run(update, to_json(student), student.team, student.key)
+            else:
+                self.save_result(student, Result(status="missing"))
+
+    def save_result(
+        self, student: Student, result: Result, work: Work | None = None, stamp: str = ""
+    ) -> None:
+        """Replace a result and, if given, the work. `stamp` identifies all that it came from."""
+        key, db = student.key, self._db
+        with db.transaction():
+            run = db.fact("run", int, 0)
+            rows = db.run("SELECT run, result, previous FROM results WHERE student = ?", key)
+            last_run, last, previous = rows[0] if rows else (None, None, None)
+            db.run(
+                "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)",
+                *(key, stamp, run, student.team, to_json(student), to_json(result)),
+                previous if last_run == run else last,
+            )
+            if change := _change(key, last, result):
+                db.log(key, f"Result: {change}")
+            if work is not None:
+                figures = msgspec.msgpack.encode(work.figures)
+                db.run("REPLACE INTO work VALUES (?, ?, ?)", key, work.code, figures)
+                db.run("DELETE FROM answers WHERE student = ?", key)
+                for id, text in work.answers.items():
+                    db.run(
+                        "INSERT INTO answers VALUES (?, ?, ?, ?)", key, id, answer_id(text), text
+                    )
+
+    def changes(self) -> Iterator[Change]:
+        """What the last run of `grade` changed."""
+        query = "SELECT student FROM results WHERE run = ? ORDER BY student"
+        for (key,) in self._db.run(query, self._db.fact("run", int, 0)):
+            previous = self._db.value("SELECT previous FROM results WHERE student = ?", key)
+            if change := _change(key, previous, self.result(key)):
+                yield change
+
+
+def _change(key: str, stored: str | None, after: Result) -> Change | None:
+    before = msgspec.json.decode(stored, type=Result) if stored else None
+    if before and (_verdict(before), _scores(before)) == (_verdict(after), _scores(after)):
+        return None
+    return Change(key, before, after)
+
+
+def _verdict(result: Result) -> str:
+    return number(result.score) or result.status
+
+
+def _scores(result: Result) -> dict[str, float]:
+    return {question.id: question.score for question in result.questions}
