@@ -146,7 +146,7 @@ def _polylines_3d(artist: Any) -> Iterable[Floats]:
     if hasattr(artist, "_faces"):  # surfaces, padded to one length
         padding = np.broadcast_to(artist._invalid_vertices, artist._faces.shape[:2])
         faces = [face[~unused] for face, unused in zip(artist._faces, padding, strict=True)]
-    elif hasattr(artist, "_segslices"):  # surfaces before Matplotlib 3.11
+    elif hasattr(artist, "_segslices"):  # surfaces in older Matplotlib
         faces = [artist._vec[:3, face].T for face in artist._segslices]
     else:  # wireframes
         return map(_floats, getattr(artist, "_segments3d", []))
