@@ -1,0 +1,94 @@
+"""How much of an assignment some code answers, judged from its text. Nothing is run.
+
+Each definition is parsed alone, so magics and syntax errors elsewhere do not hide it.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from itertools import islice
+from textwrap import dedent
+
+from autograder.records import Outline
+
+_MAX_PARSED = 20_000  # Characters. Anything longer is no stub.
+_MAX_REDEFINITIONS = 10
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from +\.*(?P<source>[\w.]+) +import *(?P<names>\([^()]*\)|.+)"
+    r"|import +(?P<modules>.+)"
+    r"|%(?:run|load) +(?:-\w +)*['\"]?(?:[\w.]*/)*(?P<script>\w+))",
+    re.MULTILINE,
+)
+
+
+def parse(source: str) -> ast.Module | None:
+    """The syntax tree of a short, valid piece of code."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source) if len(source) <= _MAX_PARSED else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _definition(name: str) -> str:
+    name = re.escape(name)
+    return rf"(?m)^(?:([ \t]*)(?:def|class) +{name} *[(:\[]|{name} *(?::[^=\n]+)?=(?!=))"
+
+
+def defines(code: str, name: str) -> bool:
+    """Whether the code has a `def`, a `class` or a top-level assignment of that name."""
+    return name in code and bool(re.search(_definition(name), code))
+
+
+def progress(code: str, outline: Outline) -> dict[str, int]:
+    """For each wanted name that the code defines, how many of its bodies are more than stubs."""
+    found: dict[str, int] = {}
+    for name in outline.names:
+        for start in islice(re.finditer(_definition(name), code), _MAX_REDEFINITIONS):
+            dedented = re.compile(rf"\n[ \t]{{0,{len(start[1] or '')}}}[^\s#)\]}}]")
+            end = dedented.search(code, start.end())
+            block = dedent(code[start.start() : end.start() if end else None]).strip()
+            found[name] = max(found.get(name, 0), _bodies_written(block, outline.starter))
+    return found
+
+
+def _bodies_written(block: str, starter: str) -> int:
+    if f"\n{block}\n" in f"\n{starter}\n":
+        return 0
+    tree = parse(block)
+    if not tree or not tree.body:
+        return 1
+    node = tree.body[0]
+    if isinstance(node, ast.ClassDef):
+        methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
+        return sum(not _is_stub(method) for method in methods)
+    return int(not _is_stub(node))
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        # A `raise` left below the student's own `return` is never reached.
+        last = next((s for s in node.body if isinstance(s, ast.Return | ast.Raise)), None)
+        return isinstance(last, ast.Raise) or all(map(_is_stub, node.body))
+    if isinstance(node, ast.Assign | ast.AnnAssign | ast.Return):
+        value = node.value
+        return value is None or (isinstance(value, ast.Constant) and value.value in (None, ...))
+    return isinstance(node, ast.Pass) or (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    )
+
+
+def imports(code: str) -> dict[str, set[str]]:
+    """The modules that the code imports or `%run`s, and the names it takes from each, or `*`."""
+    found: dict[str, set[str]] = {}
+    for match in _IMPORT.finditer(code):
+        if match["modules"]:
+            for module in re.findall(r"(?:^|,) *([\w.]+)", match["modules"].partition("#")[0]):
+                found.setdefault(module, set())
+        else:
+            names = re.findall(r"\w+|\*", match["names"] or "*")
+            found.setdefault(match["source"] or match["script"], set()).update(names)
+    return found

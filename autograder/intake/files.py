@@ -1,0 +1,218 @@
+"""Students' files, on disk or inside zips, listed and read in place and within limits.
+
+Nothing is ever unpacked, so no name in an archive can reach the disk from here.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from autograder.errors import Unreadable
+
+MB = 2**20
+MAX_FILE_BYTES = 64 * MB
+MAX_TOTAL_BYTES = 128 * MB
+MAX_FILES = 5_000
+MAX_ZIP_ENTRIES = 100_000  # Litter included: a zipped virtual environment has tens of thousands.
+MAX_FOLDER_DEPTH = 24
+MAX_ZIP_DEPTH = 3
+
+_LITTER = re.compile(
+    r"(^|/)(\._[^/]*|\.(ds_store|ipynb_checkpoints|git|hg|svn|idea|vscode|venv|conda|trash[^/]*"
+    r"|\w+_cache|virtual_documents|otter_log)|__macosx|__pycache__|__zip_filename__|thumbs\.db"
+    r"|desktop\.ini|site-packages|node_modules|[^/]*\.pyc)(/|$)",
+    re.IGNORECASE,
+)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_UNSAFE = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)|[\x00-\x1f]|[^/]{256}")
+_UTF8_FLAG = 0x800
+
+
+class File(Struct, frozen=True):
+    """A file at a relative POSIX `name`, held by `origin` itself or by a member of that zip."""
+
+    name: str
+    size: int
+    origin: Path | bytes
+    member: zipfile.ZipInfo | None = None
+    refusal: str = ""  # Why it may not be read, to follow its name in a sentence.
+
+    @property
+    def is_zip(self) -> bool:
+        return self.name.lower().endswith(".zip")
+
+    def renamed(self, name: str) -> File:
+        return replace(self, name=name)
+
+    def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        """The content. `Unreadable` if that is the student's doing, `OSError` if the machine's."""
+        if self.refusal:
+            raise Unreadable(f"{self.name} {self.refusal}.")
+        if self.size > limit:
+            raise Unreadable(f"{self.name} is larger than the limit of {limit // MB} MB.")
+        if self.member is None:
+            assert isinstance(self.origin, Path)
+            with self.origin.open("rb") as stream:
+                return stream.read(self.size)
+        archive = _open_zip(self.origin)
+        try:
+            with archive.open(self.member) as stream:
+                # Asking for the declared size keeps a header that lies from inflating further.
+                return stream.read(self.size + 1)
+        except Exception as error:  # Damage surfaces as any of a dozen exceptions.
+            raise Unreadable(f"{self.name} is damaged inside its zip ({error}).") from None
+
+
+def is_litter(name: str) -> bool:
+    """Whether an operating system, an editor or a tool left this path behind."""
+    return bool(_LITTER.search(name))
+
+
+def clean(text: str) -> str:
+    """The text with `?` for each lone surrogate, so that it can be encoded."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def list_path(path: Path, ignore: Collection[Path] = ()) -> Iterator[File]:
+    """A file, or all that a folder holds, under names that start with the path's own.
+
+    Staff chose `path`, so it may be a link. No link below it is followed.
+    """
+    return _list(path.resolve(), name_of(path), ignore, depth=0)
+
+
+def name_of(path: Path) -> str:
+    """The last part of a path, even one like `.`."""
+    return _tidy(Path(os.path.normpath(path.absolute())).name) or "root"
+
+
+def _list(path: Path, name: str, ignore: Collection[Path], depth: int) -> Iterator[File]:
+    try:
+        status = path.lstat()
+        if not stat.S_ISDIR(status.st_mode):
+            yield File(name, status.st_size, path, refusal=_refusal(name, status.st_mode))
+            return
+        children = sorted(child.name for child in os.scandir(path))
+    except OSError as error:
+        yield File(name, 0, path, refusal=f"cannot be opened ({error.strerror})")
+        return
+    if path in ignore or (depth > 1 and any(mark in children for mark in _ENVIRONMENT_MARKS)):
+        return
+    children = [child for child in children if not is_litter(child)]
+    if depth > MAX_FOLDER_DEPTH:
+        yield File(name, 0, path, refusal=_TOO_DEEP)
+    elif depth and not children:  # A student who left an empty folder still gets a row.
+        yield File(f"{name}/", 0, path, refusal="is an empty folder")
+    else:
+        for child in children:
+            yield from _list(path / child, f"{name}/{_tidy(child)}", ignore, depth + 1)
+
+
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders"
+
+
+def _refusal(name: str, mode: int) -> str:
+    if stat.S_ISLNK(mode):
+        return "is a link, and links are never followed"
+    if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
+        return "is not an ordinary file"
+    if _UNSAFE.search(name):
+        return "has an unsafe path"
+    return _TOO_DEEP if name.count("/") > MAX_FOLDER_DEPTH else ""
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", clean(name)).replace("\\", "/")
+
+
+def list_zip(file: File, max_entries: int = MAX_ZIP_ENTRIES) -> list[File]:
+    """A zip's members, under their own names."""
+    on_disk = file.member is None and not file.refusal
+    origin = file.origin if on_disk else file.read(MAX_TOTAL_BYTES)
+    try:
+        # `ZipFile` would parse a directory of any length before we could count it.
+        with io.BytesIO(origin) if isinstance(origin, bytes) else origin.open("rb") as stream:
+            end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
+        if end and (end[4] > max_entries or end[5] > max_entries * 200):
+            raise Unreadable(f"{file.name} holds more than the limit of {max_entries:,} entries.")
+        members = _open_zip(origin).infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OverflowError):
+        cause = "is cut short, damaged or not a zip" if file.size else "is empty"
+        raise Unreadable(f"{file.name} {cause}.") from None
+    named = {name: member for member in members if (name := _member_name(member))}
+    environments = tuple(
+        found[1] for name in named if (found := re.match(r"(.+/)(pyvenv\.cfg$|conda-meta/)", name))
+    )
+    return [
+        File(name, member.file_size, origin, member, _member_refusal(name, member))
+        for name, member in sorted(named.items())
+        if not (name.endswith("/") or is_litter(name) or name.startswith(environments))
+    ]
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG and not name.isascii():
+        # macOS and Brightspace write UTF-8 names without the flag that says so.
+        name = name.encode("cp437", "replace").decode(errors="replace")
+    return re.sub(r"(?<![^/])\./|(?<=/)/", "", _tidy(name))
+
+
+def _member_refusal(name: str, member: zipfile.ZipInfo) -> str:
+    if member.flag_bits & 1:
+        return "is protected by a password"
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # The other methods inflate a block without any bound.
+        return "is compressed by an unusual method (use an ordinary zip)"
+    return _refusal(name, member.external_attr >> 16)
+
+
+def _open_zip(origin: Path | bytes) -> zipfile.ZipFile:
+    if isinstance(origin, bytes):
+        return _open_nested(origin)
+    status = origin.stat()
+    return _open_on_disk(origin, os.getpid(), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1)
+def _open_nested(content: bytes) -> zipfile.ZipFile:
+    return zipfile.ZipFile(io.BytesIO(content))
+
+
+@lru_cache(maxsize=8)
+def _open_on_disk(path: Path, *identity: int) -> zipfile.ZipFile:
+    """Parse a class's zip once, not once a student; but forks may not share a file position."""
+    return zipfile.ZipFile(path)
+
+
+def expand(files: Iterable[File]) -> list[File]:
+    """One submission's files, with each zip's members listed as in a folder of the zip's name."""
+    found: list[File] = []
+    pending = [(file, 0) for file in islice(files, MAX_FILES + 1)]
+    unpacked = 0
+    for file, depth in pending:
+        if len(pending) > MAX_FILES:
+            raise Unreadable(f"The submission holds more than the limit of {MAX_FILES:,} files.")
+        if file.is_zip and not file.refusal:
+            unpacked += file.size if file.member else 0
+            try:
+                if depth == MAX_ZIP_DEPTH or unpacked > MAX_TOTAL_BYTES:
+                    limit = f"{MAX_ZIP_DEPTH} levels or {MAX_TOTAL_BYTES // MB} MB"
+                    raise Unreadable(f"{file.name} is past the limit of {limit} for zips in zips.")
+                pending += [(m.renamed(f"{file.name}/{m.name}"), depth + 1) for m in list_zip(file)]
+            except Unreadable as error:
+                file = replace(file, refusal=str(error)[len(file.name) + 1 : -1])
+        found.append(file)
+    return found

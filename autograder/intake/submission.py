@@ -1,0 +1,236 @@
+"""From one student's files to a `Submission`: choosing the answer, and gathering what it needs."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from autograder.errors import Unreadable
+from autograder.intake.definitions import defines, imports, progress
+from autograder.intake.document import MAX_CODE_CHARACTERS, Document, read_document
+from autograder.intake.files import MAX_FILE_BYTES, MAX_TOTAL_BYTES, MB, File, expand, list_path
+from autograder.intake.written import find_answers
+from autograder.records import Cell, Outline, Submission, Work
+
+MAX_CANDIDATES = 100
+_MAX_LISTED = 5
+_PROGRAM = re.compile(r"\.(ipynb|py)\b[^/]*$", re.IGNORECASE)
+_DISGUISED = re.compile(r"(\.json|\.txt|/[^./]+)$", re.IGNORECASE)
+_SUPERSEDED = re.compile(r"(?<![a-z])(old|backup|bak|draft|template|starter|blank)", re.IGNORECASE)
+
+
+def read_submission(paths: Sequence[Path], outline: Outline) -> Submission:
+    """Read the notebooks, scripts, zips and folders that one student handed in."""
+    return read_files(chain.from_iterable(map(list_path, paths)), outline)
+
+
+def read_files(listed: Iterable[File], outline: Outline) -> Submission:
+    """Read one student's files, or raise `Unreadable` with the cause."""
+    files = _without_wrapper(expand(listed))
+    documents, problems = _read_candidates(files, outline)
+    if not documents:
+        held = f" It holds: {_some([file.name for file in files])}." if files else " It is empty."
+        raise Unreadable(" ".join(problems[:3]) or f"The upload has no notebook or script.{held}")
+
+    documents, notes = _revive_cells(documents, outline)
+    if len(documents) > 1:
+        documents.sort(key=_Ranking(documents, outline), reverse=True)
+    chosen, *others = documents
+    helpers = _helpers(chosen, others)
+    code = "\n\n".join([chosen.code, *(f"# {each.name}\n{each.code}" for each in helpers)])
+    if problems and not any(progress(code, outline).values()):
+        # The work is probably in the file that we could not read, so a zero would be wrong.
+        raise Unreadable(" ".join(problems[:3]))
+    if rivals := [other.name for other in others if other not in helpers]:
+        notes.append(
+            f"Graded {chosen.name}, the best match for this assignment, and not {_some(rivals)}."
+        )
+    notes += _other_assignment(chosen, code, outline)
+    neighbours, left_out = _neighbours(chosen, helpers, files)
+    # A script may hold the code while a notebook beside it holds the words and the figures.
+    written = next((each for each in documents if each.is_notebook), chosen)
+    answers = find_answers(chosen.cells, outline)
+    if written is not chosen:
+        answers = find_answers(written.cells, outline) | answers
+    return Submission(
+        cells=chosen.cells,
+        filename=posixpath.basename(chosen.name),
+        files=neighbours,
+        metadata=chosen.metadata,
+        notes=(*notes, *list(dict.fromkeys(problems + left_out))[:_MAX_LISTED]),
+        work=Work(code=code, answers=answers, figures=written.figures),
+    )
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return ", ".join(names[:_MAX_LISTED]) + more
+
+
+def _without_wrapper(files: list[File]) -> list[File]:
+    """Drop the outermost folder or zip from names: it is often the LMS's, not the student's."""
+    inside = [
+        file for file in files if not (file.is_zip and not file.refusal and "/" not in file.name)
+    ]
+    tops = {file.name.partition("/")[0] for file in files}
+    if len(tops) == 1 and all(file.name.partition("/")[2] for file in inside):
+        return [file.renamed(file.name.partition("/")[2]) for file in inside]
+    return files
+
+
+def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document], list[str]]:
+    """Every file that could be the answer, and the complaints about those that claim to be."""
+    documents: list[Document] = []
+    problems: list[str] = []
+    candidates: list[tuple[bool, File]] = []
+    for file in files:
+        if file.is_zip:
+            problems += [f"{file.name} {file.refusal}."] if file.refusal else []
+        elif len(files) == 1 or _PROGRAM.search(file.name):
+            candidates.append((True, file))
+        elif _DISGUISED.search(f"/{file.name}"):
+            candidates.append((False, file))
+    candidates.sort(key=lambda c: (not c[0], c[1].name.count("/"), c[1].size, c[1].name))
+    bytes_left, code_left = MAX_TOTAL_BYTES, 2 * MAX_CODE_CHARACTERS
+    for count, (is_program, file) in enumerate(candidates):
+        try:
+            if count >= MAX_CANDIDATES or bytes_left < 0 or code_left < 0:
+                raise Unreadable(f"{file.name} is past the limit on notebooks and scripts.")
+            bytes_left -= file.size if file.size <= MAX_FILE_BYTES else 0
+            document = read_document(file.name, file.read())
+        except Unreadable as error:
+            if is_program and (file.size or not file.name.endswith(".py") or len(files) == 1):
+                problems.append(str(error))
+            continue
+        if is_program or document.is_notebook or progress(document.code, outline):
+            documents.append(document)
+            code_left -= len(document.code)
+    return documents, problems
+
+
+def _revive_cells(documents: list[Document], outline: Outline) -> tuple[list[Document], list[str]]:
+    """One stray key turns a code cell into text. Run it if it holds an answer that no other does."""
+    revived, notes = [], []
+    for document in documents:
+        cells = list(document.cells)
+        missing = [name for name in outline.names if not defines(document.code, name)]
+        for index, cell in enumerate(cells):
+            is_prose = cell.kind == "code" or "```" in cell.source
+            if not is_prose and any(defines(cell.source, name) for name in missing):
+                cells[index] = Cell("code", cell.source, cell.metadata)
+                notes.append(f"Cell {index + 1} of {document.name} is a text cell, taken as code.")
+        revived.append(replace(document, cells=tuple(cells)))
+    return revived, notes[:_MAX_LISTED]
+
+
+class _Ranking:
+    """A sort key for documents: the most work first, then the likeliest to be the final version."""
+
+    def __init__(self, documents: Sequence[Document], outline: Outline) -> None:
+        self.outline = outline
+        self.documents = list(documents)
+        self.progress = {each.name: progress(each.code, outline) for each in documents}
+
+    def __call__(self, document: Document) -> tuple[object, ...]:
+        done = dict(self.progress[document.name])
+        taken = set().union(*imports(document.code).values())
+        for helper in _helpers(document, self.documents):
+            for name, bodies in self.progress[helper.name].items():
+                if taken & {name, "*"}:
+                    done[name] = max(done.get(name, 0), bodies)
+        return (
+            sum(map(bool, done.values())),
+            sum(done.values()),
+            len(done),
+            document.is_notebook,
+            len(find_answers(document.cells, self.outline)),
+            not _SUPERSEDED.search(document.name),
+            -document.name.count("/"),
+            "final" in document.name.lower(),
+            [int(number) for number in re.findall(r"[0-9]+", document.name)],
+            document.name,
+        )
+
+
+def _helpers(document: Document, others: Sequence[Document]) -> list[Document]:
+    """The student's own modules that a document imports, directly or not; the nearest of a name."""
+    found = [document]
+    for importer in found:
+        if len(others) == 0:
+            break
+        for module, names in imports(importer.code).items():
+            if module.partition(".")[0] in sys.stdlib_module_names:
+                continue
+            path = module.replace(".", "/")
+            for ending in (path, f"{path}/__init__", *(f"{path}/{name}" for name in sorted(names))):
+                matches = [each for each in others if f"/{each.name}".endswith(f"/{ending}.py")]
+                if matches:
+                    nearest = max(matches, key=lambda each: _nearness(each.name, importer.name))
+                    found += [] if nearest in found else [nearest]
+    return found[1:]
+
+
+def _nearness(name: str, other: str) -> tuple[int, int]:
+    folders = [PurePosixPath(path).parent.parts for path in (name, other)]
+    return len(posixpath.commonprefix(folders)), -name.count("/")
+
+
+def _other_assignment(document: Document, code: str, outline: Outline) -> list[str]:
+    otter = document.metadata.get("otter")
+    claimed = otter.get("assignment_name") if isinstance(otter, dict) else None
+    defined = sum(defines(code, name) for name in outline.names)
+    if isinstance(claimed, str) and claimed != outline.name and 2 * defined <= len(outline.names):
+        return [
+            f"{document.name} looks like the notebook of another assignment, `{claimed[:80]}`, "
+            f"not `{outline.name}`. Was the wrong file handed in?"
+        ]
+    if outline.names and not defined:
+        return [
+            f"{document.name} defines none of the names that `{outline.name}` asks for "
+            f"({_some(outline.names)}). Is it for another assignment?"
+        ]
+    return []
+
+
+def _neighbours(
+    chosen: Document, helpers: list[Document], files: list[File]
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files in and below the chosen one's folder, and why any were left out."""
+    folder = chosen.name[: chosen.name.rfind("/") + 1]
+    wanted = {
+        file.name.removeprefix(folder): file
+        for file in files
+        if file.name.startswith(folder) and file.name != chosen.name
+    }
+    # A module kept elsewhere was found through a `sys.path` that will not hold here.
+    modules = {module for each in (chosen, *helpers) for module in imports(each.code)}
+    packages = {module.partition(".")[0] for module in modules}
+    by_name = {file.name: file for file in files}
+    for helper in helpers:
+        parts = helper.name.split("/")
+        start = next((at for at, part in enumerate(parts) if part in packages), -1)
+        wanted.setdefault("/".join(parts[start:]), by_name[helper.name])
+
+    neighbours: dict[str, bytes] = {}
+    left_out = []
+    room = MAX_TOTAL_BYTES
+    taken = {posixpath.basename(chosen.name), *wanted}
+    for name, file in sorted(wanted.items(), key=lambda item: (item[1].size, item[0])):
+        # What lies "inside" another file is the member of a zip, which comes along whole.
+        if name.endswith("/") or taken.intersection(map(str, PurePosixPath(name).parents)):
+            continue
+        try:
+            if room < file.size <= MAX_FILE_BYTES:
+                limit = MAX_TOTAL_BYTES // MB
+                raise Unreadable(f"{file.name} is past the limit of {limit} MB for all files.")
+            room -= file.size if file.size <= MAX_FILE_BYTES else 0
+            neighbours[name] = file.read()
+        except Unreadable as error:
+            left_out.append(str(error))
+    return neighbours, left_out
