@@ -1,0 +1,34 @@
+"""The template environment that every page shares. It escapes whatever it is given."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from autograder.reports.chart import lay_out
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def points(value: float | None, sign: str = "-") -> str:
+    """At most two decimals, and a dash for no score. `sign` is as in `format`."""
+    if value is None:
+        return "\N{EN DASH}"
+    return f"{round(value, 2) + 0.0:{sign}.2f}".rstrip("0").rstrip(".")
+
+
+def environment(*folders: Path) -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader([*folders, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters.update(points=points, chart=lay_out)
+    return templates
+
+
+PAGES = environment()

@@ -1,0 +1,60 @@
+"""`report.html`: how the class did, what to teach again, and what staff should look at."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.gradebook import Gradebook, Student
+from autograder.reports.pages import PAGES, TEMPLATES
+from autograder.reports.similarity import find_similar
+from autograder.reports.summary import Summary
+
+MAX_LISTED_PAIRS = 200  # The rest are named, with their line numbers.
+MAX_LINE = 300
+
+
+def write_report(book: Gradebook, path: Path) -> None:
+    """Write a page that needs no other file."""
+    outline = book.outline
+    summary = Summary(outline, book.standings())
+    students = [row.student for row in summary.rows]
+    # A team's members hand in the same code, so one of them stands for all.
+    authors = {(one.team, "" if one.team else one.key): one.key for one in reversed(students)}
+    code = {key: book.code(key) for key in sorted(authors.values())}
+    pairs = find_similar(code, outline.starter)
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
+    page = PAGES.get_template("report.html").render(
+        outline=outline,
+        summary=summary,
+        dropped=book.dropped,
+        names=_names(students),
+        pairs=pairs,
+        excerpts={
+            pair: [list(_excerpt(code[pair.students[i]], pair.lines[i])) for i in (0, 1)]
+            for pair in pairs[:MAX_LISTED_PAIRS]
+        },
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    path.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _names(students: list[Student]) -> dict[str, str]:
+    """What to call each student. Namesakes are told apart by their keys."""
+    names = {one.key: one.person.name or one.key for one in students}
+    uses = Counter(names.values())
+    return {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
+
+
+def _excerpt(code: str, matching: frozenset[int]) -> Iterator[tuple[str, str, bool]]:
+    """The matching lines among their neighbours: number, text, and whether it matches."""
+    lines = code.split("\n")
+    shown = {near for line in matching for near in range(line - 2, line + 3)}
+    for number in sorted(shown.intersection(range(len(lines)))):
+        yield str(number + 1), lines[number][:MAX_LINE].rstrip(), number in matching
+        if number + 1 not in shown:
+            yield "⋮", "", False

@@ -1,0 +1,137 @@
+"""Finds submissions whose code is unusually alike: leads for a person, never a verdict.
+
+Each line is reduced to its shape, which renaming, spacing and comments do not change. Shapes in the
+starter code or in much of the class are dropped. The rarest of the rest suggest a few partners for
+each student, so the work is linear, and RapidFuzz aligns each such pair token by token.
+"""
+
+from __future__ import annotations
+
+import keyword
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import accumulate
+
+from msgspec import Struct
+
+MAX_CHARACTERS = 100_000  # Of one submission; the rest is not compared.
+MAX_TOKENS = 10_000
+MIN_RUN = 12  # Shorter runs of equal tokens are chance.
+MIN_TOKENS = 60  # Two people can write about four unusual lines alike.
+MIN_SHARE = 0.7
+LONG_RUN = 150  # One passage this long is a lead, however different the rest.
+
+_PROSE = re.compile(
+    r"""#.*|'''[\s\S]*?(?:'''|\Z)|\"\"\"[\s\S]*?(?:\"\"\"|\Z)"""
+    r"""|'(?:\\.|[^'\\\n])*'?|"(?:\\.|[^"\\\n])*"?"""
+)
+_TOKEN = re.compile(r"self\.\w+|\.?\w+|\S")
+_DEFINITION = re.compile(r"(?:def|class) +(\w+)")
+_KEPT = {*keyword.kwlist, "abs", "enumerate", "float", "int", "len", "range", "sorted", "zip"}
+
+Tokens = tuple[int, ...]
+
+
+class Line(Struct, frozen=True):
+    number: int  # From 0, in the submission's code.
+    shape: Tokens
+
+
+class Pair(Struct, frozen=True):
+    """Two alike submissions, with the numbers of each one's matching lines."""
+
+    students: tuple[str, str]
+    lines: tuple[frozenset[int], frozenset[int]]
+    tokens: int
+    share: float  # Of the shorter one's uncommon code.
+
+
+def find_similar(code: Mapping[str, str], starter: str) -> list[Pair]:
+    """Each student's closest match if it is close enough, the strongest first."""
+    if len(code) < 2:
+        return []
+    read = _Reader()
+    given = {line.shape for line in read.lines(starter)}
+    lines = {student: read.lines(source) for student, source in code.items()}
+    authors = defaultdict(list)
+    for student, own in lines.items():
+        for shape in dict.fromkeys(line.shape for line in own if line.shape not in given):
+            authors[shape].append(student)
+    many = max(2, min(4, len(code) // 2), len(code) // 10)
+    uncommon = {
+        student: [line for line in own if 0 < len(authors.get(line.shape, ())) <= many]
+        for student, own in lines.items()
+    }
+    pairs: dict[tuple[str, str], Pair] = {}
+    for student, own in uncommon.items():
+        partners = _partners(student, [authors[line.shape] for line in own])
+        matches = (_compare(min(student, p), max(student, p), uncommon) for p in partners)
+        if best := max(filter(None, matches), key=_strength, default=None):
+            pairs[best.students] = best
+    return sorted(pairs.values(), key=_strength, reverse=True)
+
+
+def _strength(pair: Pair) -> float:
+    return pair.tokens * pair.share
+
+
+class _Reader:
+    """Reads code, even code that does not parse, as shapes. A class repeats most of its lines."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._token = cache(self._number)
+        self._shape = cache(lambda text: tuple(map(self._token, _TOKEN.findall(text))))
+
+    def _number(self, token: str) -> int:
+        renamable = token.startswith("self.") or (token.isidentifier() and token not in _KEPT)
+        return 0 if renamable else self._numbers.setdefault(token, len(self._numbers) + 1)
+
+    def lines(self, source: str) -> list[Line]:
+        """The lines with code on them, by definition, so that moving a function hides nothing."""
+        bare = _PROSE.sub(lambda prose: "\n" * prose[0].count("\n"), source[:MAX_CHARACTERS])
+        blocks: dict[str, list[Line]] = defaultdict(list)
+        name, size = "", 0
+        for number, text in enumerate(bare.split("\n")):
+            if shape := self._shape(text):
+                if text[0].isalpha():
+                    name = definition[1] if (definition := _DEFINITION.match(text)) else ""
+                if (size := size + len(shape)) > MAX_TOKENS:
+                    break
+                blocks[name].append(Line(number, shape))
+        return [line for name in sorted(blocks) for line in blocks[name]]
+
+
+def _partners(student: str, authors_by_line: list[list[str]]) -> Iterator[str]:
+    """The few who share most of this student's rarest lines."""
+    shared = sorted((authors for authors in authors_by_line if len(authors) > 1), key=len)
+    votes = Counter(other for authors in shared[:20] for other in authors[:10] if other != student)
+    return (other for other, count in votes.most_common(2) if count > 1)
+
+
+def _compare(first: str, second: str, uncommon: Mapping[str, list[Line]]) -> Pair | None:
+    from rapidfuzz.distance import Levenshtein
+
+    left, right = ([t for line in uncommon[s] for t in line.shape] for s in (first, second))
+    runs = [r for r in Levenshtein.opcodes(left, right).as_matching_blocks() if r.size >= MIN_RUN]
+    tokens = sum(run.size for run in runs)
+    share = tokens / min(len(left), len(right))
+    if tokens < MIN_TOKENS or (share < MIN_SHARE and max(run.size for run in runs) < LONG_RUN):
+        return None
+    lines = (
+        _covered(uncommon[first], [(run.a, run.size) for run in runs]),
+        _covered(uncommon[second], [(run.b, run.size) for run in runs]),
+    )
+    return Pair((first, second), lines, tokens, share)
+
+
+def _covered(lines: list[Line], runs: list[tuple[int, int]]) -> frozenset[int]:
+    ends = list(accumulate(len(line.shape) for line in lines))
+    return frozenset(
+        line.number
+        for start, size in runs
+        for line in lines[bisect_right(ends, start) : bisect_right(ends, start + size - 1) + 1]
+    )
