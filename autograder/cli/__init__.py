@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from autograder.cli.review import review
 from autograder.errors import GraderFault, UsageError
 
 
@@ -23,3 +24,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="ml-autograder")
 def main() -> None:
     """Build, check and grade machine-learning assignments."""
+
+
+main.add_command(review)

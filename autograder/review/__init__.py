@@ -1,0 +1,1 @@
+"""The local page on which staff mark written answers and adjust automatic marks."""
