@@ -5,16 +5,18 @@ Nothing is ever unpacked, so no name in an archive can reach the disk from here.
 
 from __future__ import annotations
 
+import hashlib
 import io
 import os
 import re
 import stat
 import unicodedata
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,6 +31,7 @@ MAX_ZIP_ENTRIES = 100_000  # Litter included: a zipped virtual environment has t
 MAX_FOLDER_DEPTH = 24
 MAX_ZIP_DEPTH = 3
 
+WORK = re.compile(r"\.(ipynb|py|zip)\b", re.IGNORECASE)
 _LITTER = re.compile(
     r"(^|/)(\._[^/]*|\.(ds_store|ipynb_checkpoints|git|hg|svn|idea|vscode|venv|conda|trash[^/]*"
     r"|\w+_cache|virtual_documents|otter_log)|__macosx|__pycache__|__zip_filename__|thumbs\.db"
@@ -56,26 +59,57 @@ class File(Struct, frozen=True):
     def renamed(self, name: str) -> File:
         return replace(self, name=name)
 
-    def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
-        """The content. `Unreadable` if that is the student's doing, `OSError` if the machine's."""
+    def open(self) -> IO[bytes]:
         if self.refusal:
             raise Unreadable(f"{self.name} {self.refusal}.")
-        if self.size > limit:
+        if self.member:
+            return _open_zip(self.origin).open(self.member)
+        assert isinstance(self.origin, Path)
+        return self.origin.open("rb")
+
+    def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        """The content. `Unreadable` if that is the student's doing, `OSError` if the machine's."""
+        if self.size > limit and not self.refusal:
             raise Unreadable(f"{self.name} is larger than the limit of {limit // MB} MB.")
-        if self.member is None:
-            assert isinstance(self.origin, Path)
-            with self.origin.open("rb") as stream:
-                return stream.read(self.size)
-        archive = _open_zip(self.origin)
         try:
-            with archive.open(self.member) as stream:
+            with self.open() as stream:
                 # Asking for the declared size keeps a header that lies from inflating further.
                 return stream.read(self.size + 1)
         except Exception as error:  # Damage surfaces as any of a dozen exceptions.
+            if self.refusal or not self.member or (isinstance(error, OSError) and error.filename):
+                raise
             raise Unreadable(f"{self.name} is damaged inside its zip ({error}).") from None
 
+    def stamp(self, limit: int) -> object:
+        """Changes with the content: a zip's own checksum, a hash, or past `limit` bytes the date."""
+        if self.member:
+            return self.member.CRC
+        assert isinstance(self.origin, Path)
+        try:
+            if self.size > limit:
+                return self.origin.lstat().st_mtime_ns
+            return hashlib.sha256(self.read(limit)).digest()
+        except (Unreadable, OSError):
+            return None
 
-def is_litter(name: str) -> bool:
+
+def by_top(files: Iterable[File]) -> dict[str, list[File]]:
+    """The files, by the first part of their names."""
+    children: dict[str, list[File]] = {}
+    for file in files:
+        children.setdefault(file.name.partition("/")[0], []).append(file)
+    return children
+
+
+def inside(files: Sequence[File]) -> list[File]:
+    """What is in the one folder that holds all these files, or nothing if there is none."""
+    folder = files[0].name.partition("/")[0] + "/" if files else ""
+    if not all(file.name.startswith(folder) and file.name != folder for file in files):
+        return []
+    return [file.renamed(file.name.removeprefix(folder)) for file in files]
+
+
+def _is_litter(name: str) -> bool:
     """Whether an operating system, an editor or a tool left this path behind."""
     return bool(_LITTER.search(name))
 
@@ -86,16 +120,10 @@ def clean(text: str) -> str:
 
 
 def list_path(path: Path, ignore: Collection[Path] = ()) -> Iterator[File]:
-    """A file, or all that a folder holds, under names that start with the path's own.
-
-    Staff chose `path`, so it may be a link. No link below it is followed.
-    """
-    return _list(path.resolve(), name_of(path), ignore, depth=0)
-
-
-def name_of(path: Path) -> str:
-    """The last part of a path, even one like `.`."""
-    return _tidy(Path(os.path.normpath(path.absolute())).name) or "root"
+    """A file, or all that a folder holds, under names that start with the path's own."""
+    name = path.resolve().name if path.name in ("", "..") else path.name
+    real = path if path.is_symlink() else path.resolve()
+    return _list(real, _tidy(name) or "root", ignore, depth=0)
 
 
 def _list(path: Path, name: str, ignore: Collection[Path], depth: int) -> Iterator[File]:
@@ -110,7 +138,7 @@ def _list(path: Path, name: str, ignore: Collection[Path], depth: int) -> Iterat
         return
     if path in ignore or (depth > 1 and any(mark in children for mark in _ENVIRONMENT_MARKS)):
         return
-    children = [child for child in children if not is_litter(child)]
+    children = [child for child in children if not _is_litter(child)]
     if depth > MAX_FOLDER_DEPTH:
         yield File(name, 0, path, refusal=_TOO_DEEP)
     elif depth and not children:  # A student who left an empty folder still gets a row.
@@ -158,7 +186,7 @@ def list_zip(file: File, max_entries: int = MAX_ZIP_ENTRIES) -> list[File]:
     return [
         File(name, member.file_size, origin, member, _member_refusal(name, member))
         for name, member in sorted(named.items())
-        if not (name.endswith("/") or is_litter(name) or name.startswith(environments))
+        if not (name.endswith("/") or _is_litter(name) or name.startswith(environments))
     ]
 
 

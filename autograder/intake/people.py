@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -16,9 +16,13 @@ ID_KINDS = ("canvas", "moodle", "brightspace", "sid", "username", "email")
 class Person(Struct, frozen=True, omit_defaults=True):
     """What a download or a roster says of someone. Ids are text, so leading zeros stay."""
 
-    name: str
-    ids: dict[str, str] = {}  # noqa: RUF012 - By kind; msgspec copies it for each instance.
+    name: str = ""
+    ids: dict[str, str] = {}  # By kind.
     group: str = ""
+
+    def as_on(self, listed: Person) -> Person:
+        """This person, completed by their entry on a roster."""
+        return Person(listed.name or self.name, listed.ids | self.ids, listed.group)
 
 
 def squeeze(name: str) -> str:
@@ -27,12 +31,12 @@ def squeeze(name: str) -> str:
 
 
 def _spellings(name: str) -> set[str]:
-    last, comma, first = name.partition(",")
-    return {squeeze(name), squeeze(first + last if comma else name)} - {""}
+    last, _, first = name.partition(",")
+    return {squeeze(name), squeeze(first + last)}
 
 
 def _unpadded(id: str) -> str:
-    return (id.lstrip("0") or "0") if id.isdecimal() else id.casefold()
+    return (id.lstrip("0") or "0") if id.isdecimal() else ""
 
 
 class Directory:
@@ -40,63 +44,70 @@ class Directory:
 
     def __init__(self, people: Sequence[Person]) -> None:
         self.people = people
-        self._rows: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._rows: dict[tuple[str, str], list[int]] = defaultdict(list)
         for row, person in enumerate(people):
-            for kind, id in person.ids.items():
-                self._rows[kind, id.casefold()].add(row)
-                self._rows[f"unpadded {kind}", _unpadded(id)].add(row)
-            self._rows["mailbox", person.ids.get("email", "").casefold().partition("@")[0]].add(row)
-            self._rows["group", squeeze(person.group)].add(row)
-            for spelling in _spellings(person.name):
-                self._rows["name", spelling].add(row)
+            first, _, last = person.name.rpartition(" ")
+            keys = [
+                *((kind, id.casefold()) for kind, id in person.ids.items()),
+                *(("name", spelling) for spelling in _spellings(person.name)),
+                ("surname first", squeeze(last + first)),
+                ("mailbox", person.ids.get("email", "").casefold().partition("@")[0]),
+                ("group", squeeze(person.group)),
+            ]
+            for key in keys:
+                self._rows[key].append(row)
 
-    def members(self, group: str) -> list[int]:
-        """The rows of everyone in the group of that name."""
-        return sorted(self._find("group", squeeze(group)))
-
-    def match(self, people: Sequence[Person]) -> list[int | None]:
-        """Each person's row, or `None` where there is none or any doubt.
+    def match(self, people: Sequence[Person]) -> list[list[int]]:
+        """The rows that each stands for: their own, a group's members, or none if in any doubt.
 
         A name counts only where no id can be compared, and only if it is unique on both sides.
         """
-        rows = [self._by_id(person) for person in people]
-        by_name = [set() if row else self._by_name(p) for p, row in zip(people, rows, strict=True)]
-        claims: dict[int, int] = defaultdict(int)
-        for claimed in (*rows, *by_name):
-            for row in claimed:
-                claims[row] += 1
-        found: list[int | None] = []
-        for sure, named in zip(rows, by_name, strict=True):
-            fits = sure or named
-            is_clear = len(fits) == 1 and (sure or claims[min(fits)] == 1)
-            found.append(min(fits) if is_clear else None)
-        return found
+        sure = [self._members(person) or self._by_id(person) for person in people]
+        named = [set() if rows else self._by_name(p) for p, rows in zip(people, sure, strict=True)]
+        claims = Counter(row for rows in (*sure, *named) for row in rows)
+        return [
+            sorted(rows or (namesakes if sum(claims[row] for row in namesakes) == 1 else ()))
+            for rows, namesakes in zip(sure, named, strict=True)
+        ]
 
     def _find(self, kind: str, value: str) -> set[int]:
-        return self._rows.get((kind, value), set()) if value else set()
+        return set(self._rows.get((kind, value.casefold()), ())) if value else set()
+
+    def _members(self, person: Person) -> set[int]:
+        """A download names a group where it would name a student."""
+        return set() if person.group else self._find("group", squeeze(person.name))
 
     def _by_id(self, person: Person) -> set[int]:
-        # A plain file's name may be any id that a student knows.
-        ids: Iterable[tuple[str, str]] = person.ids.items()
-        if not ids:
-            ids = [(kind, person.name) for kind in ("sid", "username", "email", "mailbox")]
-            ids += [("canvas", person.name)]
-            exact = set().union(*(self._find(kind, id.casefold()) for kind, id in ids))
-            return exact or self._find("unpadded sid", _unpadded(person.name))
-        for kind in ID_KINDS:
+        if not person.ids:  # A plain file, whose name may be any id that a student knows.
+            kinds = ("sid", "username", "email", "mailbox", "canvas")
+            rows = set().union(*(self._find(kind, person.name) for kind in kinds))
+            rows = rows or self._find("sid", _unpadded(person.name))
+            return rows if len(rows) == 1 else set()
+        for rank, kind in enumerate(ID_KINDS):
             id = person.ids.get(kind, "")
             # A spreadsheet strips the zeros from 000123.
-            rows = self._find(kind, id.casefold()) or self._find(f"unpadded {kind}", _unpadded(id))
-            if len(rows) == 1 and not self._contradicts(
-                person, min(rows), ID_KINDS[: ID_KINDS.index(kind)]
-            ):
-                return rows
+            rows = self._find(kind, id) or self._find(kind, _unpadded(id))
+            if len(rows) == 1 and not self._differ(person, min(rows), ID_KINDS[:rank]):
+                listed = self.people[min(rows)]
+                # Moodle numbers groups and participants separately, so the numbers collide.
+                if (
+                    kind != "moodle"
+                    or not listed.group
+                    or squeeze(listed.name) in squeeze(person.name)
+                ):
+                    return rows
         return set()
-
-    def _contradicts(self, person: Person, row: int, kinds: Iterable[str]) -> bool:
-        """Whether both have an id of one of these kinds, given that none of those matched."""
-        return any(kind in person.ids and kind in self.people[row].ids for kind in kinds)
 
     def _by_name(self, person: Person) -> set[int]:
         rows = set().union(*(self._find("name", name) for name in _spellings(person.name)))
-        return {row for row in rows if not self._contradicts(person, row, ID_KINDS)}
+        if "canvas" in person.ids:
+            rows |= self._find("surname first", squeeze(person.name))
+        return {row for row in rows if not self._differ(person, row, ID_KINDS)}
+
+    def _differ(self, person: Person, row: int, kinds: Sequence[str]) -> bool:
+        ours, theirs = person.ids, self.people[row].ids
+        return any(
+            theirs[kind].casefold() not in (ours[kind].casefold(), _unpadded(ours[kind]))
+            for kind in kinds
+            if kind in ours and kind in theirs
+        )
