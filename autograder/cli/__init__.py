@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from autograder.cli.grade import grade
+from autograder.cli.gradebook import gradebook
 from autograder.cli.review import review
 from autograder.errors import GraderFault, UsageError
 
@@ -26,4 +28,6 @@ def main() -> None:
     """Build, check and grade machine-learning assignments."""
 
 
+main.add_command(grade)
+main.add_command(gradebook)
 main.add_command(review)

@@ -19,7 +19,6 @@ from autograder.gradebook.entries import (
     Mark,
     MarkState,
     RubricItem,
-    Student,
     mark_state,
 )
 from autograder.gradebook.late import LatePolicy
@@ -87,6 +86,7 @@ class Gradebook(Results):
             rubric={item.id: item for item in self.rubric()},
             dropped=self.dropped,
             late_policy=self.late_policy,
+            fingerprint=self.fingerprint,
         )
         for key in self.keys() if keys is None else keys:
             with self._db.transaction(write=False):
@@ -99,8 +99,11 @@ class Gradebook(Results):
         adjustments = db.run(
             "SELECT id, points, reason, question, score FROM adjustments WHERE student = ?", key
         )
+        student = self.student(key)
+        if at := db.value("SELECT at FROM handed_in WHERE student = ?", key):
+            student = msgspec.structs.replace(student, submitted_at=datetime.fromisoformat(at))
         return rules.standing(
-            self.student(key),
+            student,
             result,
             {
                 id: rules.written(id, answers.get(id, ""), *self._mark(key, id))
@@ -108,6 +111,7 @@ class Gradebook(Results):
             },
             tuple(Adjustment(*row) for row in adjustments),
             datetime.fromisoformat(due) if due else None,
+            self._column("fingerprint", key),
         )
 
     def mark_states(self, question: str) -> dict[str, MarkState]:
@@ -232,20 +236,19 @@ class Gradebook(Results):
             self._db.set_fact("late_policy", policy)
             self._db.log("", f"Late policy: {policy or 'none'}")
 
+    def set_submitted(self, key: str, at: datetime) -> None:
+        """Record a time of submission, which then counts whatever the download says."""
+        with self.transaction():
+            self.student(key)
+            self._db.run("REPLACE INTO handed_in VALUES (?, ?)", key, at.isoformat())
+            self._db.log(key, f"Submitted at {at}")
+
     def extend(self, key: str, due: datetime | None, reason: str = "") -> None:
         """Give a student a deadline of their own, or take it back. Only staff see the reason."""
         with self.transaction():
             self.student(key)
             self._db.run("REPLACE INTO extensions VALUES (?, ?)", key, due and due.isoformat())
             self._db.log(key, f"Extension: {due or 'none'}" + (reason and f", {reason}"))
-
-    def published(self, name: str) -> str | None:
-        """The stamp of what a student's pages, or another output, were last written from."""
-        stamp: str | None = self._db.value("SELECT stamp FROM published WHERE name = ?", name)
-        return stamp
-
-    def set_published(self, name: str, stamp: str) -> None:
-        self._db.run("REPLACE INTO published VALUES (?, ?)", name, stamp)
 
 
 def _require(id: str, known: Iterable[str], kind: str) -> None:

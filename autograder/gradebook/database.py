@@ -1,6 +1,7 @@
 """The SQLite file: its tables, its version and its transactions."""
 
 import getpass
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,16 +19,19 @@ VERSION = 1
 # Grading writes `results`, `work` and `answers`, and never a table of staff decisions.
 _TABLES = [
     "facts (name TEXT PRIMARY KEY, value)",
-    "results (student TEXT PRIMARY KEY, stamp, run, team, who, result, previous)",
+    "results (student TEXT PRIMARY KEY, fingerprint, digest, run, status, team, who, result, "
+    "previous)",
     "work (student TEXT PRIMARY KEY, code, figures)",
     "answers (student, question, answer_id, answer, PRIMARY KEY (student, question))",
     "marks (student, question, version, answer_id, mark, PRIMARY KEY (student, question))",
     "rubric (id INTEGER PRIMARY KEY AUTOINCREMENT, version, question, text, points)",
     "adjustments (id INTEGER PRIMARY KEY AUTOINCREMENT, student, points, reason, question, score)",
     "extensions (student TEXT PRIMARY KEY, due)",
+    "handed_in (student TEXT PRIMARY KEY, at)",
     "history (at, who, student, what)",
-    "published (name TEXT PRIMARY KEY, stamp)",
+    "published (name TEXT PRIMARY KEY, source, look)",
 ]
+STUDENT_TABLES = [table.split()[0] for table in _TABLES if "student" in table]
 _INDEXES = [
     "teams ON results (team)",
     "adjusted ON adjustments (student)",
@@ -40,8 +44,10 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._explained():
+        try:
             self._connection = sqlite3.connect(path, timeout=60, isolation_level=None)
+        except sqlite3.Error as error:
+            raise UsageError(f"{path}: {error}. Check that you may write there.") from error
         [(version,)] = self.run("PRAGMA user_version")
         if version == 0:
             self._create()
@@ -62,8 +68,14 @@ class Database:
 
     def run(self, statement: str, *values: object) -> list[Any]:
         """Run one statement, and return its rows."""
-        with self._explained():
+        try:
             return self._connection.execute(statement, values).fetchall()
+        except UnicodeEncodeError:
+            return self.run(statement, *(_valid(v) if isinstance(v, str) else v for v in values))
+        except sqlite3.OperationalError as error:
+            raise GraderFault(f"{self.path}: {error}. What was saved before is safe.") from error
+        except sqlite3.DatabaseError as error:
+            raise UsageError(f"{self.path}: {error}. Restore it, or use another folder.") from error
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, if there is one."""
@@ -88,24 +100,33 @@ class Database:
         return default if stored is None else msgspec.json.decode(stored, type=kind)
 
     def set_fact(self, name: str, value: object) -> None:
-        self.run("REPLACE INTO facts VALUES (?, ?)", name, to_json(value))
+        text = to_json(value)
+        if text != self.value("SELECT value FROM facts WHERE name = ?", name):
+            self.run("REPLACE INTO facts VALUES (?, ?)", name, text)
+            self.touch()
+
+    def touch(self) -> None:
+        """Note that something has changed which an output may show."""
+        self.run(
+            "REPLACE INTO facts VALUES ('revision', ?)", str(self.fact("revision", int, 0) + 1)
+        )
 
     def log(self, student: str, what: str) -> None:
         now = datetime.now(timezone.utc).isoformat(timespec="seconds")
         self.run("INSERT INTO history VALUES (?, ?, ?, ?)", now, _user(), student, what)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:
-            raise GraderFault(f"{self.path}: {error}. What was saved before is safe.") from error
-        except sqlite3.DatabaseError as error:
-            raise UsageError(f"{self.path}: {error}. Restore it, or use another folder.") from error
+        self.touch()
 
 
 def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    try:
+        return msgspec.json.encode(value).decode()
+    except UnicodeEncodeError:
+        return _valid(json.dumps(msgspec.to_builtins(value), ensure_ascii=False))
+
+
+def _valid(text: str) -> str:
+    """Without the lone surrogates that a student's strings may hold and UTF-8 may not."""
+    return text.encode(errors="replace").decode()
 
 
 def _user() -> str:

@@ -1,6 +1,8 @@
 """The half of the gradebook that grading writes."""
 
+import math
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -8,7 +10,7 @@ from msgspec import Struct
 
 from autograder.course.settings import Gradescope
 from autograder.errors import UsageError
-from autograder.gradebook.database import Database, to_json
+from autograder.gradebook.database import STUDENT_TABLES, Database, to_json
 from autograder.gradebook.entries import Event, Student, answer_id
 from autograder.gradebook.sheet import number
 from autograder.records import Outline, Result, Work
@@ -59,6 +61,24 @@ class Results:
         rows = self._db.run("SELECT who FROM results ORDER BY student")
         return [msgspec.json.decode(who, type=Student) for (who,) in rows]
 
+    def statuses(self) -> dict[str, int]:
+        """How many students have each status, commonest first."""
+        query = "SELECT status, count(*) FROM results GROUP BY status ORDER BY 2 DESC, 1"
+        return dict(self._db.run(query))
+
+    def find(self, text: str) -> str:
+        """The key of the one student who has this key, id or name."""
+        students = self.students()
+        keys = [one.key for one in students if one.key == text] or [
+            one.key
+            for one in students
+            if text.casefold()
+            in map(str.casefold, (one.key, one.person.name, *one.person.ids.values()))
+        ]
+        if len(keys) > 1:
+            raise UsageError(f"`{text}` could be {' or '.join(keys)}. Use one of those.")
+        return self.student(keys[0] if keys else text).key
+
     def student(self, key: str) -> Student:
         return msgspec.json.decode(self._column("who", key), type=Student)
 
@@ -98,42 +118,72 @@ class Results:
         rows = self._db.run(f"SELECT * FROM history {where} ORDER BY rowid", *values)
         return [Event(*row) for row in rows]
 
-    def begin_run(self) -> None:
-        """Start a run of `grade`. One that was cut short is continued, so no change goes untold."""
-        with self._db.transaction():
-            self._db.set_fact("run", self._db.fact("finished", int, 0) + 1)
+    @property
+    def fingerprint(self) -> str:
+        """That of the grader which ran last."""
+        return str(self._db.fact("fingerprint", str, ""))
 
-    def finish_run(self) -> None:
+    @contextmanager
+    def run(self, fingerprint: str) -> Iterator[None]:
+        """A run of `grade`. One that was cut short is continued, so that no change goes untold."""
+        # A power cut may then cost the last few results, which the next run makes again.
+        self._db.run("PRAGMA synchronous = NORMAL")
         with self._db.transaction():
-            self._db.set_fact("finished", self._db.fact("run", int, 0))
+            run = self._db.fact("finished", int, 0) + 1
+            self._db.set_fact("run", run)
+            self._db.set_fact("fingerprint", fingerprint)
+        yield
+        with self._db.transaction():
+            self._db.set_fact("finished", run)
 
-    def stamps(self) -> dict[str, str]:
-        """For each student, the stamp that their result was saved with."""
-        return dict(self._db.run("SELECT student, stamp FROM results"))
+    @property
+    def unfinished(self) -> bool:
+        """Whether the last run was cut short, or still goes on."""
+        return bool(self._db.fact("run", int, 0) != self._db.fact("finished", int, 0))
+
+    def digests(self, fingerprint: str) -> dict[str, str]:
+        """By student, the digest of the files that this grader has a lasting result for."""
+        query = "SELECT student, digest FROM results WHERE fingerprint = ? AND digest != ''"
+        return dict(self._db.run(query, fingerprint))
 
     def save_student(self, student: Student) -> None:
         """Update a name, an id or a time. Someone new is `missing` until a result is saved."""
         with self._db.transaction():
             if self._db.value("SELECT 1 FROM results WHERE student = ?", student.key):
-                update = "UPDATE results SET who = ?1, team = ?2 WHERE student = ?3 AND who != ?1"
+                update = "UPDATE results SET who = ?, team = ? WHERE student = ?"
                 self._db.run(update, to_json(student), student.team, student.key)
+                self._db.touch()
             else:
                 self.save_result(student, Result(status="missing"))
 
+    def rename(self, old: str, new: str) -> None:
+        """Move all that is known of a student to a key that is not in use."""
+        with self._db.transaction():
+            student = msgspec.structs.replace(self.student(old), key=new)
+            for table in STUDENT_TABLES:
+                self._db.run(f"UPDATE {table} SET student = ? WHERE student = ?", new, old)
+            self.save_student(student)
+            self._db.log(new, f"Renamed from {old}")
+
     def save_result(
-        self, student: Student, result: Result, work: Work | None = None, stamp: str = ""
+        self, student: Student, result: Result, work: Work | None = None, digest: str = ""
     ) -> None:
-        """Replace a result and, if given, the work. `stamp` identifies all that it came from."""
+        """Replace a result and, if given, the work. An `error` never lasts, whatever its digest."""
         key, db = student.key, self._db
+        finite = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
+        stored = to_json(msgspec.structs.replace(result, metrics=finite))
+        result = msgspec.json.decode(stored, type=Result)  # Never store what cannot be read back.
         with db.transaction():
             run = db.fact("run", int, 0)
             rows = db.run("SELECT run, result, previous FROM results WHERE student = ?", key)
             last_run, last, previous = rows[0] if rows else (None, None, None)
             db.run(
-                "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)",
-                *(key, stamp, run, student.team, to_json(student), to_json(result)),
+                "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(key, self.fingerprint, "" if result.status == "error" else digest, run),
+                *(result.status, student.team, to_json(student), stored),
                 previous if last_run == run else last,
             )
+            db.touch()
             if change := _change(key, last, result):
                 db.log(key, f"Result: {change}")
             if work is not None:
@@ -152,6 +202,25 @@ class Results:
             previous = self._db.value("SELECT previous FROM results WHERE student = ?", key)
             if change := _change(key, previous, self.result(key)):
                 yield change
+
+    @property
+    def revision(self) -> int:
+        """Grows with every change that an output may show."""
+        return int(self._db.fact("revision", int, 0))
+
+    def published(self, name: str) -> tuple[str, str]:
+        """What an output was last written from, and how its files looked then."""
+        rows = self._db.run("SELECT source, look FROM published WHERE name = ?", name)
+        return rows[0] if rows else ("", "")
+
+    def withdrawn(self) -> list[str]:
+        """The published folders of keys that a student has since given up."""
+        query = """SELECT name FROM published WHERE name LIKE 'students/%'
+            AND substr(name, 10) NOT IN (SELECT student FROM results)"""
+        return [name for (name,) in self._db.run(query)]
+
+    def set_published(self, name: str, source: str, look: str) -> None:
+        self._db.run("REPLACE INTO published VALUES (?, ?, ?)", name, source, look)
 
 
 def _change(key: str, stored: str | None, after: Result) -> Change | None:

@@ -67,6 +67,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     rubric: dict[int, RubricItem]
     dropped: dict[str, str]
     late_policy: LatePolicy | None
+    fingerprint: str
 
     def written(self, id: str, answer: str, mark: Mark | None, version: int) -> WrittenStanding:
         most = self.outline.written[id].points
@@ -96,6 +97,7 @@ class Rules(Struct, frozen=True, kw_only=True):
         written: dict[str, WrittenStanding],
         adjustments: tuple[Adjustment, ...],
         extension: datetime | None,
+        fingerprint: str,
     ) -> Standing:
         outline, policy = self.outline, self.late_policy
         days_late = 0
@@ -135,7 +137,7 @@ class Rules(Struct, frozen=True, kw_only=True):
             adjustment=_tidy(adjustment),
             late_penalty=penalty,
             total=_tidy(before_penalty - penalty),
-            attention=(*result.attention, *self._doubts(standing)),
+            attention=(*result.attention, *self._doubts(standing, fingerprint)),
         )
 
     def _adjustment(
@@ -151,7 +153,9 @@ class Rules(Struct, frozen=True, kw_only=True):
                 total += _between(scores[id] + points, most[id]) - scores[id]
         return total
 
-    def _doubts(self, standing: Standing) -> Iterator[str]:
+    def _doubts(self, standing: Standing, fingerprint: str) -> Iterator[str]:
+        if fingerprint != self.fingerprint:
+            yield "The assignment or the grader has changed since this was graded. Grade it again."
         for id, one in standing.written.items():
             if one.state == "changed":
                 yield f"The answer to {id} has changed since it was marked."
