@@ -13,7 +13,7 @@ from autograder.reports.pages import PAGES, TEMPLATES
 from autograder.reports.similarity import find_similar
 from autograder.reports.summary import Summary
 
-MAX_LISTED_PAIRS = 200  # The rest are named, with their line numbers.
+MAX_LISTED_PAIRS = 200  # The rest are only named.
 MAX_LINE = 300
 
 
@@ -33,10 +33,8 @@ def write_report(book: Gradebook, path: Path) -> None:
         dropped=book.dropped,
         names=_names(students),
         pairs=pairs,
-        excerpts={
-            pair: [list(_excerpt(code[pair.students[i]], pair.lines[i])) for i in (0, 1)]
-            for pair in pairs[:MAX_LISTED_PAIRS]
-        },
+        listed=MAX_LISTED_PAIRS,
+        excerpt=lambda key, matching: _excerpt(code[key], matching),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -50,11 +48,11 @@ def _names(students: list[Student]) -> dict[str, str]:
     return {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
 
 
-def _excerpt(code: str, matching: frozenset[int]) -> Iterator[tuple[str, str, bool]]:
+def _excerpt(code: str, matching: set[int]) -> Iterator[tuple[str, str, bool]]:
     """The matching lines among their neighbours: number, text, and whether it matches."""
-    lines = code.split("\n")
-    shown = {near for line in matching for near in range(line - 2, line + 3)}
-    for number in sorted(shown.intersection(range(len(lines)))):
-        yield str(number + 1), lines[number][:MAX_LINE].rstrip(), number in matching
-        if number + 1 not in shown:
+    lines = code.split("\n", max(matching) + 1)
+    shown = {near for line in matching for near in range(line - 3, line + 1) if near >= 0}
+    for number in sorted(shown):
+        if number - 1 not in shown and number > min(matching):
             yield "⋮", "", False
+        yield str(number + 1), lines[number][:MAX_LINE].rstrip(), number in matching

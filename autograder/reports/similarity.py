@@ -9,11 +9,9 @@ from __future__ import annotations
 
 import keyword
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -22,7 +20,7 @@ MAX_TOKENS = 10_000
 MIN_RUN = 12  # Shorter runs of equal tokens are chance.
 MIN_TOKENS = 60  # Two people can write about four unusual lines alike.
 MIN_SHARE = 0.7
-LONG_RUN = 150  # One passage this long is a lead, however different the rest.
+LONG_RUN, LONG_TOKENS = 50, 120  # This much in runs this long is a lead, however unlike the rest.
 
 _PROSE = re.compile(
     r"""#.*|'''[\s\S]*?(?:'''|\Z)|\"\"\"[\s\S]*?(?:\"\"\"|\Z)"""
@@ -37,14 +35,15 @@ Tokens = tuple[int, ...]
 
 class Line(Struct, frozen=True):
     number: int  # From 0, in the submission's code.
+    definition: str  # The function or class that it is in.
     shape: Tokens
 
 
 class Pair(Struct, frozen=True):
-    """Two alike submissions, with the numbers of each one's matching lines."""
+    """Two alike submissions."""
 
     students: tuple[str, str]
-    lines: tuple[frozenset[int], frozenset[int]]
+    passages: list[tuple[set[int], set[int]]]  # Each one's matching lines, function by function.
     tokens: int
     share: float  # Of the shorter one's uncommon code.
 
@@ -93,16 +92,15 @@ class _Reader:
     def lines(self, source: str) -> list[Line]:
         """The lines with code on them, by definition, so that moving a function hides nothing."""
         bare = _PROSE.sub(lambda prose: "\n" * prose[0].count("\n"), source[:MAX_CHARACTERS])
-        blocks: dict[str, list[Line]] = defaultdict(list)
-        name, size = "", 0
+        lines, name, size = [], "", 0
         for number, text in enumerate(bare.split("\n")):
             if shape := self._shape(text):
                 if text[0].isalpha():
                     name = definition[1] if (definition := _DEFINITION.match(text)) else ""
                 if (size := size + len(shape)) > MAX_TOKENS:
                     break
-                blocks[name].append(Line(number, shape))
-        return [line for name in sorted(blocks) for line in blocks[name]]
+                lines.append(Line(number, name, shape))
+        return sorted(lines, key=lambda line: line.definition)
 
 
 def _partners(student: str, authors_by_line: list[list[str]]) -> Iterator[str]:
@@ -119,19 +117,14 @@ def _compare(first: str, second: str, uncommon: Mapping[str, list[Line]]) -> Pai
     runs = [r for r in Levenshtein.opcodes(left, right).as_matching_blocks() if r.size >= MIN_RUN]
     tokens = sum(run.size for run in runs)
     share = tokens / min(len(left), len(right))
-    if tokens < MIN_TOKENS or (share < MIN_SHARE and max(run.size for run in runs) < LONG_RUN):
+    verbatim = sum(run.size for run in runs if run.size >= LONG_RUN)
+    if verbatim < LONG_TOKENS and (tokens < MIN_TOKENS or share < MIN_SHARE):
         return None
-    lines = (
-        _covered(uncommon[first], [(run.a, run.size) for run in runs]),
-        _covered(uncommon[second], [(run.b, run.size) for run in runs]),
-    )
-    return Pair((first, second), lines, tokens, share)
-
-
-def _covered(lines: list[Line], runs: list[tuple[int, int]]) -> frozenset[int]:
-    ends = list(accumulate(len(line.shape) for line in lines))
-    return frozenset(
-        line.number
-        for start, size in runs
-        for line in lines[bisect_right(ends, start) : bisect_right(ends, start + size - 1) + 1]
-    )
+    here, there = ([line for line in uncommon[s] for _ in line.shape] for s in (first, second))
+    passages: dict[str, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
+    for run in runs:
+        for offset in range(run.size):
+            line = here[run.a + offset]
+            passages[line.definition][0].add(line.number)
+            passages[line.definition][1].add(there[run.b + offset].number)
+    return Pair((first, second), sorted(passages.values(), key=lambda p: min(p[0])), tokens, share)

@@ -13,7 +13,7 @@ from autograder.records import Outline, QuestionResult, Status
 from autograder.reports.feedback import falls_short
 
 _UNGRADED = {
-    "error": "The grader failed, so there is no score. Mend the cause and grade again.",
+    "error": "The grader failed, so there is no score.",
     "unreadable": "The submission could not be read.",
     "missing": "No submission.",
 }
@@ -61,7 +61,7 @@ class Summary:
         self.mistakes = _largest_first(self._mistakes.values())
         self.undiagnosed = _largest_first(self._undiagnosed.values())
         self.attention = _largest_first(self._attention.values())
-        self.attention.sort(key=lambda group: group.text != _UNGRADED["error"])
+        self.attention.sort(key=lambda group: not group.text.startswith(_UNGRADED["error"]))
         self.flagged = {key for group in self.attention for key in group.students}
 
     @property
@@ -73,8 +73,9 @@ class Summary:
 
     def _add(self, standing: Standing) -> Row:
         key, result, graded = standing.student.key, standing.result, standing.total is not None
-        ungraded = [] if graded else [_UNGRADED[result.status]]
-        for text in dict.fromkeys([*ungraded, *standing.attention]):
+        status = _UNGRADED.get(result.status)
+        texts = [" ".join([status, *standing.attention])] if status else standing.attention
+        for text in dict.fromkeys(texts):
             self._attention.setdefault(text, Group(text)).students.append(key)
         if standing.auto_score is not None:
             self.scores.append(standing.auto_score)

@@ -49,7 +49,9 @@ def rubric(question: str) -> dict[str, object]:
     if "remove" in request.form:
         book.remove_item(RubricItem(question, "", 0, id, version))
         return {}
-    item = book.save_item(RubricItem(question, request.form["text"].strip(), _points(), id, version))
+    item = book.save_item(
+        RubricItem(question, request.form["text"].strip(), _points(), id, version)
+    )
     return {"id": item.id, "points": item.points}
 
 

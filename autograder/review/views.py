@@ -18,6 +18,7 @@ from autograder.review.markdown import render_markdown
 from autograder.review.source import own_lines
 
 PAGE_SIZE = 50
+SHORT = 6  # Characters of an alias that a page shows.
 WAITING = ("unmarked", "changed")
 
 views = Blueprint("views", __name__)
@@ -31,7 +32,7 @@ def _render(template: str, **values: object) -> str:
     named = request.cookies.get("names") == "shown"
 
     def label(student: Student) -> str:
-        anonymous = f"Student {alias(outline.name, student.key)[:6]}"
+        anonymous = f"Student {alias(outline.name, student.key)[:SHORT]}"
         return (student.person.name or student.key) if named else anonymous
 
     return _pages.get_template(template).render(
@@ -64,7 +65,7 @@ def overview() -> str:
     for student in book.students():
         stand_in, person = alias(outline.name, student.key), student.person
         texts = [student.key, person.name, *person.ids.values()]
-        if all(stand_in.startswith(w) or w in squeeze("".join(texts)) for w in words):
+        if all(w == stand_in[:SHORT] or w in squeeze("".join(texts)) for w in words):
             found.append((stand_in, student.key))
     start = max(request.args.get("start", 0, type=int), 0)
     return _render(

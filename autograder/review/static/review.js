@@ -71,15 +71,22 @@ function edited(delay = 0) {
 }
 
 mark?.addEventListener("input", ({ target }) => {
-  implied = target.name === "points" ? false : implied || mark.elements.points.value === "";
-  edited(target.type === "checkbox" ? 0 : 600);
+  if (target.name === "points") implied = false;
+  if (target.value || target.name !== "points") edited(600);
 });
-mark?.addEventListener("change", () => enqueue(flush));
+mark?.addEventListener("change", () => {
+  implied ||= mark.elements.points.value === "";
+  edited();
+});
 mark?.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
   if (button.dataset.points) {
-    mark.elements.points.value = +button.dataset.points;
+    const points = +button.dataset.points;
+    mark.elements.points.value = points;
+    for (const box of mark.querySelectorAll(":checked")) {
+      box.checked = points ? box.dataset.worth >= 0 : box.dataset.worth <= 0; // Full means full.
+    }
     implied = false;
   } else if (button.id === "clear") {
     for (const box of mark.querySelectorAll(":checked")) box.checked = false;
