@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.gradebook import gradebook
 from autograder.cli.review import review
@@ -28,6 +29,7 @@ def main() -> None:
     """Build, check and grade machine-learning assignments."""
 
 
+main.add_command(export)
 main.add_command(grade)
 main.add_command(gradebook)
 main.add_command(review)

@@ -47,7 +47,7 @@ class Document(Struct, frozen=True, kw_only=True):
     name: str
     cells: tuple[Cell, ...]
     is_notebook: bool = False
-    metadata: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it for each instance.
+    metadata: dict[str, Any] = {}
     figures: tuple[bytes, ...] = ()
 
     @property

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from statistics import median_low
 
 from msgspec import Struct
 
@@ -31,17 +30,19 @@ class Attempt(Struct, frozen=True, kw_only=True):
 Matches = Sequence[tuple[re.Match[str], File]]
 
 _CANVAS = re.compile(
-    r"(?!.*_20\d\d_\d\d_\d\d[T_.])"  # Otter's export has a date where Canvas has ids.
     r"(?:(?P<late_anonymous>(?i:late)_)?anon_(?P<anonymous>[A-Za-z0-9]+)"
-    r"|(?P<name>[^\sA-Z/.]*?)_(?P<late>(?i:late)_)?(?P<id>[1-9]\d*))"
-    r"_(?:(?P<serial>[1-9]\d{0,17})_(?P<file>.+)|(?:text|link)\.html)"
+    r"|(?P<name>[^\sA-Z/.]*?)_(?P<late>(?i:late)_)?"
+    r"(?!\d\d?_\d{3,}_\d{3,}_)(?P<id>[1-9]\d*))"  # The 1 of `team_1` is no id,
+    r"_(?!20\d\d_\d\d_\d\d)"  # and nor is the date on Otter's export.
+    r"(?:(?P<serial>[1-9]\d{2,17})_(?P<file>.+)|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(r"(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?/?(?P<file>.*)")
 _BLACKBOARD = re.compile(
-    r"(?P<owner>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(-\d\d){5})(?:\.txt|_(?P<file>.+))"
+    r"(?P<owner>[^/]+?)_attempt_(?P<time>\d{4}(-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-(?P<other_id>\d+) ?- (?P<name>[^/]+?) ?- (?P<date>(?:(?! - )[^/])*?\d{4}),?\s"
+    r"(?P<id>\d+)-(?P<other_id>\d+) ?- (?P<name>[^/]{1,200}?) ?- "
+    r"(?P<date>(?:(?! - )[^/]){1,30}?\d{4}),?\s"
     r"(?P<hour>\d{1,2})[:_.]?(?P<minute>\d\d)\s?(?P<half>(?i:[ap]\.?m\.?))?(?: ?\(\d+\))?"
     r"(?:/| - )(?P<file>.*)"
 )
@@ -68,13 +69,12 @@ def parse_time(text: str) -> datetime | None:
 
     with suppress(ValueError, OverflowError):
         if re.match(r"\d{4}-|.*[A-Za-z]{3}.* \d{4}\b", text):
-            return parse(text)
+            time: datetime = parse(text)
+            return time
     return None
 
 
 def _canvas(matches: Matches) -> Iterator[Attempt]:
-    typical = median_low(int(match["serial"] or 0) for match, _ in matches)
-    matches = [(_canvas_ids(match, typical), file) for match, file in matches]
     groups = list(_grouped(matches, "id", "anonymous"))
     if any(len({match["name"] for match, _ in group}) > 1 for group in groups):
         return  # One number with two names is no user id.
@@ -99,21 +99,6 @@ def _canvas(matches: Matches) -> Iterator[Attempt]:
         )
 
 
-def _canvas_ids(match: re.Match[str], typical: int) -> re.Match[str]:
-    """In `team_1_4101_88002_hw.py` the attachment's id is the number most like everyone's."""
-    readings = [match]
-    while readings[-1]["id"] and (later := _canvas_after(readings[-1])):
-        readings.append(later)
-    width = max(len(str(typical)), 5) if len(readings) > 1 else 0
-    return min(readings, key=lambda reading: abs(len(reading["serial"] or "") - width))
-
-
-def _canvas_after(match: re.Match[str]) -> re.Match[str] | None:
-    if not re.match(r"\d+_|(?i:late)_", match["file"] or ""):
-        return None
-    return re.fullmatch(_CANVAS.pattern.replace("]*?)", f"]{{{match.end('id')},}}?)"), match.string)
-
-
 def _moodle(matches: Matches) -> Iterator[Attempt]:
     for group in _grouped(matches, "id", "name"):
         person = Person(group[0][0]["name"], {"moodle": group[0][0]["id"]})
@@ -123,7 +108,7 @@ def _moodle(matches: Matches) -> Iterator[Attempt]:
 def _blackboard(matches: Matches) -> Iterator[Attempt]:
     # Titles and usernames both hold underscores. A receipt shows where one ends.
     groups = [(group, _receipt(group)) for group in _grouped(matches, "owner", "time")]
-    common = os.path.commonprefix([match["owner"] for match, _ in matches])
+    common = os.path.commonprefix([match["owner"] for match, _ in matches])  # noqa: RUF071
     title = common[: common.rfind("_") + 1]
     for group, (_, username, _) in groups:
         if username and (owner := group[0][0]["owner"]).endswith(f"_{username}"):

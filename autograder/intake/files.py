@@ -81,7 +81,7 @@ class File(Struct, frozen=True):
             raise Unreadable(f"{self.name} is damaged inside its zip ({error}).") from None
 
     def stamp(self, limit: int) -> object:
-        """Changes with the content: a zip's own checksum, a hash, or past `limit` bytes the date."""
+        """Changes with the content: a zip's checksum, a hash, or past `limit` bytes the date."""
         if self.member:
             return self.member.CRC
         assert isinstance(self.origin, Path)

@@ -5,23 +5,34 @@ from __future__ import annotations
 import base64
 import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
+from zipfile import BadZipFile
 
 import yaml
 
-from autograder.errors import UsageError
+from autograder.errors import Unreadable, UsageError
 from autograder.intake.downloads import Attempt, Download, parse_time
-from autograder.intake.files import File, by_top, inside
+from autograder.intake.files import MAX_FILE_BYTES, MB, File, by_top, inside
 from autograder.intake.people import Person
 
 METADATA = "submission_metadata.yml"
+MAX_METADATA_BYTES = 2048 * MB
 _BULKY = re.compile(r""" +['"]?:(results|history)['"]?:""")
 
 
-class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
-    """Reads every scalar as text, so that the student number 000123 is not taken for octal."""
+class _Loader(yaml.composer.Composer, yaml.CBaseLoader):  # type: ignore[misc]
+    """Reads every scalar as text, so that the student number 000123 is not taken for octal.
+
+    It parses in C but nests in Python, where too deep a file is an error and not a crash.
+    """
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        super(yaml.composer.Composer, self).__init__(text)
 
 
 _Loader.add_constructor(
@@ -63,16 +74,22 @@ def _person(submitter: dict[str, Any]) -> Person:
 
 def _read_metadata(file: File) -> dict[str, Any]:
     # The short way fails only if what we keep is an alias of something in what we skip.
-    for keep in (_without_results, iter):
+    for keep in (_without_results, iter) if file.size <= MAX_METADATA_BYTES else ():
         with (
-            suppress(yaml.YAMLError, ValueError),
-            io.TextIOWrapper(file.open(), "utf-8-sig", "replace") as lines,
+            suppress(
+                yaml.YAMLError, ValueError, RecursionError, Unreadable, BadZipFile, zlib.error
+            ),
+            io.TextIOWrapper(file.open(), "utf-8-sig", "replace") as stream,
         ):
-            # Some exports end a YAML document between entries.
-            text = "".join(line for line in keep(lines) if line.rstrip() not in ("...", "---"))
-            if isinstance(entries := yaml.load(text, _Loader), dict):
+            text = io.StringIO()
+            for line in keep(iter(partial(stream.readline, MAX_FILE_BYTES), "")):
+                # Some exports end a YAML document between entries.
+                text.write("" if line.rstrip() in ("...", "---") else line)
+                if text.tell() > MAX_FILE_BYTES:
+                    raise ValueError
+            if isinstance(entries := yaml.load(text.getvalue(), _Loader), dict):
                 return entries
-    raise UsageError(f"Gradescope's {METADATA} is damaged. Export the submissions again.")
+    raise UsageError(f"Gradescope's {METADATA} is damaged or too large. Export it again.")
 
 
 def _without_results(lines: Iterable[str]) -> Iterator[str]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from autograder.errors import Unreadable, UsageError
@@ -17,7 +16,7 @@ from autograder.intake.people import Person
 from autograder.intake.submission import read_files
 from autograder.records import Outline
 
-MAX_CLASS_ENTRIES = 1_000_000
+MAX_CLASS_ENTRIES = 500_000
 PLAIN = "plain"
 
 _SURELY_A_CLASS = 5  # No student keeps so many attempts under unrelated names.
@@ -47,11 +46,17 @@ def find_downloads(
     found: list[Download] = []
     plain: list[tuple[Path, list[File], list[File]]] = []
     for path, files in listings.items():
-        contents = _contents(files, path, is_alone=len(listings) == 1)
-        if recognised := _downloads_in(contents):
-            found += recognised
-        else:
-            plain.append((path, files, contents))
+        contents: list[File] = []
+        recognised = []
+        try:
+            contents = _contents(files)
+            recognised = _downloads_in(contents)
+        except UsageError as error:
+            if len(listings) == 1:
+                raise
+            notes.append(f"{path}: {error}")  # It may be a student's, which must stop nothing.
+        found += recognised
+        plain += [] if recognised else [(path, files, contents)]
 
     classes = [_students_in(contents, outline, path.stem) for path, _, contents in plain]
     are_classes = 2 * sum(count > 1 for count, _ in classes) >= len(plain)
@@ -84,14 +89,14 @@ def _list_arguments(paths: Sequence[Path], ignore: Collection[Path]) -> dict[Pat
     return listings
 
 
-def _contents(files: list[File], path: Path, *, is_alone: bool) -> list[File]:
+def _contents(files: list[File]) -> list[File]:
     """What is in a folder or a zip; nothing for any other file."""
     if len(files) != 1 or "/" in files[0].name or not files[0].is_zip:
         return inside(files)
     try:
         return list_zip(files[0], MAX_CLASS_ENTRIES)
-    except Unreadable as error:
-        if is_alone and re.match(r"submissions\b|gradebook_", path.name):
+    except (Unreadable, OSError) as error:
+        if re.match(r"submissions\b|gradebook_", files[0].name):
             raise UsageError(f"{error} Download it again.") from None
         return []
 
@@ -106,16 +111,17 @@ def _downloads_in(files: list[File]) -> list[Download]:
         if download := _recognise(files):
             return [download]
         if all(file.is_zip and not file.member and "/" not in file.name for file in files):
-            parts = []
-            for file in files:
-                with suppress(Unreadable):
-                    if part := _recognise(_unwrapped(list_zip(file, MAX_CLASS_ENTRIES))):
-                        parts.append(part)
-                        continue
-                return []
-            return parts
+            parts = list(takewhile(bool, map(_download_in_zip, files)))
+            return [part for part in parts if part] if len(parts) == len(files) else []
         files = inside(files)
     return []
+
+
+def _download_in_zip(file: File) -> Download | None:
+    try:
+        return _recognise(_unwrapped(list_zip(file, MAX_CLASS_ENTRIES)))
+    except (Unreadable, UsageError, OSError):
+        return None
 
 
 def _unwrapped(files: list[File]) -> list[File]:

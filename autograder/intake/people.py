@@ -20,8 +20,14 @@ class Person(Struct, frozen=True, omit_defaults=True):
     ids: dict[str, str] = {}  # By kind.
     group: str = ""
 
+    def is_group_of(self, listed: Person) -> bool:
+        """A download names a group where it would name a student."""
+        return bool(listed.group) and squeeze(self.name) == squeeze(listed.group)
+
     def as_on(self, listed: Person) -> Person:
-        """This person, completed by their entry on a roster."""
+        """This person completed by their entry on a roster, or this group's member."""
+        if self.is_group_of(listed):
+            return listed
         return Person(listed.name or self.name, listed.ids | self.ids, listed.group)
 
 
@@ -74,7 +80,6 @@ class Directory:
         return set(self._rows.get((kind, value.casefold()), ())) if value else set()
 
     def _members(self, person: Person) -> set[int]:
-        """A download names a group where it would name a student."""
         return set() if person.group else self._find("group", squeeze(person.name))
 
     def _by_id(self, person: Person) -> set[int]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -12,9 +11,18 @@ from pathlib import Path, PurePosixPath
 from msgspec.structs import replace
 
 from autograder.errors import Unreadable
-from autograder.intake.definitions import defines, imports, progress
+from autograder.intake.choice import Candidates
+from autograder.intake.definitions import defines, progress
 from autograder.intake.document import MAX_CODE_CHARACTERS, Document, read_document
-from autograder.intake.files import MAX_FILE_BYTES, MAX_TOTAL_BYTES, MB, File, expand, list_path
+from autograder.intake.files import (
+    MAX_FILE_BYTES,
+    MAX_TOTAL_BYTES,
+    MB,
+    File,
+    expand,
+    inside,
+    list_path,
+)
 from autograder.intake.written import find_answers
 from autograder.records import Cell, Outline, Submission, Work
 
@@ -22,7 +30,6 @@ MAX_CANDIDATES = 100
 _MAX_LISTED = 5
 _PROGRAM = re.compile(r"\.(ipynb|py)\b[^/]*$", re.IGNORECASE)
 _DISGUISED = re.compile(r"(\.json|\.txt|/[^./]+)$", re.IGNORECASE)
-_SUPERSEDED = re.compile(r"(?<![a-z])(old|backup|bak|draft|template|starter|blank)", re.IGNORECASE)
 
 
 def read_submission(paths: Sequence[Path], outline: Outline) -> Submission:
@@ -39,10 +46,9 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
         raise Unreadable(" ".join(problems[:3]) or f"The upload has no notebook or script.{held}")
 
     documents, notes = _revive_cells(documents, outline)
-    if len(documents) > 1:
-        documents.sort(key=_Ranking(documents, outline), reverse=True)
-    chosen, *others = documents
-    helpers = _helpers(chosen, others)
+    candidates = Candidates(documents, outline)
+    chosen, *others = documents = candidates.ranked()
+    helpers = candidates.helpers(chosen)
     code = "\n\n".join([chosen.code, *(f"# {each.name}\n{each.code}" for each in helpers)])
     if problems and not any(progress(code, outline).values()):
         # The work is probably in the file that we could not read, so a zero would be wrong.
@@ -52,7 +58,9 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
             f"Graded {chosen.name}, the best match for this assignment, and not {_some(rivals)}."
         )
     notes += _other_assignment(chosen, code, outline)
-    neighbours, left_out = _neighbours(chosen, helpers, files)
+    neighbours, left_out = _neighbours(
+        chosen.name, files, {candidates.import_path(each): each.name for each in helpers}
+    )
     # A script may hold the code while a notebook beside it holds the words and the figures.
     written = next((each for each in documents if each.is_notebook), chosen)
     answers = find_answers(chosen.cells, outline)
@@ -75,13 +83,10 @@ def _some(names: Sequence[str]) -> str:
 
 def _without_wrapper(files: list[File]) -> list[File]:
     """Drop the outermost folder or zip from names: it is often the LMS's, not the student's."""
-    inside = [
-        file for file in files if not (file.is_zip and not file.refusal and "/" not in file.name)
-    ]
-    tops = {file.name.partition("/")[0] for file in files}
-    if len(tops) == 1 and all(file.name.partition("/")[2] for file in inside):
-        return [file.renamed(file.name.partition("/")[2]) for file in inside]
-    return files
+    is_zip = bool(files) and files[0].is_zip and not files[0].refusal
+    if is_zip and all(file.name.startswith(f"{files[0].name}/") for file in files[1:]):
+        files = files[1:]
+    return inside(files) or files
 
 
 def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document], list[str]]:
@@ -115,7 +120,7 @@ def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document
 
 
 def _revive_cells(documents: list[Document], outline: Outline) -> tuple[list[Document], list[str]]:
-    """One stray key turns a code cell into text. Run it if it holds an answer that no other does."""
+    """One stray key turns a code cell into text. Run it if it has an answer that no other has."""
     revived, notes = [], []
     for document in documents:
         cells = list(document.cells)
@@ -127,58 +132,6 @@ def _revive_cells(documents: list[Document], outline: Outline) -> tuple[list[Doc
                 notes.append(f"Cell {index + 1} of {document.name} is a text cell, taken as code.")
         revived.append(replace(document, cells=tuple(cells)))
     return revived, notes[:_MAX_LISTED]
-
-
-class _Ranking:
-    """A sort key for documents: the most work first, then the likeliest to be the final version."""
-
-    def __init__(self, documents: Sequence[Document], outline: Outline) -> None:
-        self.outline = outline
-        self.documents = list(documents)
-        self.progress = {each.name: progress(each.code, outline) for each in documents}
-
-    def __call__(self, document: Document) -> tuple[object, ...]:
-        done = dict(self.progress[document.name])
-        taken = set().union(*imports(document.code).values())
-        for helper in _helpers(document, self.documents):
-            for name, bodies in self.progress[helper.name].items():
-                if taken & {name, "*"}:
-                    done[name] = max(done.get(name, 0), bodies)
-        return (
-            sum(map(bool, done.values())),
-            sum(done.values()),
-            len(done),
-            document.is_notebook,
-            len(find_answers(document.cells, self.outline)),
-            not _SUPERSEDED.search(document.name),
-            -document.name.count("/"),
-            "final" in document.name.lower(),
-            [int(number) for number in re.findall(r"[0-9]+", document.name)],
-            document.name,
-        )
-
-
-def _helpers(document: Document, others: Sequence[Document]) -> list[Document]:
-    """The student's own modules that a document imports, directly or not; the nearest of a name."""
-    found = [document]
-    for importer in found:
-        if len(others) == 0:
-            break
-        for module, names in imports(importer.code).items():
-            if module.partition(".")[0] in sys.stdlib_module_names:
-                continue
-            path = module.replace(".", "/")
-            for ending in (path, f"{path}/__init__", *(f"{path}/{name}" for name in sorted(names))):
-                matches = [each for each in others if f"/{each.name}".endswith(f"/{ending}.py")]
-                if matches:
-                    nearest = max(matches, key=lambda each: _nearness(each.name, importer.name))
-                    found += [] if nearest in found else [nearest]
-    return found[1:]
-
-
-def _nearness(name: str, other: str) -> tuple[int, int]:
-    folders = [PurePosixPath(path).parent.parts for path in (name, other)]
-    return len(posixpath.commonprefix(folders)), -name.count("/")
 
 
 def _other_assignment(document: Document, code: str, outline: Outline) -> list[str]:
@@ -199,28 +152,18 @@ def _other_assignment(document: Document, code: str, outline: Outline) -> list[s
 
 
 def _neighbours(
-    chosen: Document, helpers: list[Document], files: list[File]
+    chosen: str, files: list[File], helpers: dict[str, str]
 ) -> tuple[dict[str, bytes], list[str]]:
-    """The files in and below the chosen one's folder, and why any were left out."""
-    folder = chosen.name[: chosen.name.rfind("/") + 1]
-    wanted = {
-        file.name.removeprefix(folder): file
-        for file in files
-        if file.name.startswith(folder) and file.name != chosen.name
+    """The files in and below the chosen one's folder, its helpers, and why any were left out."""
+    folder = chosen[: chosen.rfind("/") + 1]
+    by_name = {file.name: file for file in files if file.name != chosen}
+    wanted = {path: by_name[name] for path, name in helpers.items()} | {
+        name.removeprefix(folder): file for name, file in by_name.items() if name.startswith(folder)
     }
-    # A module kept elsewhere was found through a `sys.path` that will not hold here.
-    modules = {module for each in (chosen, *helpers) for module in imports(each.code)}
-    packages = {module.partition(".")[0] for module in modules}
-    by_name = {file.name: file for file in files}
-    for helper in helpers:
-        parts = helper.name.split("/")
-        start = next((at for at, part in enumerate(parts) if part in packages), -1)
-        wanted.setdefault("/".join(parts[start:]), by_name[helper.name])
-
     neighbours: dict[str, bytes] = {}
     left_out = []
     room = MAX_TOTAL_BYTES
-    taken = {posixpath.basename(chosen.name), *wanted}
+    taken = {posixpath.basename(chosen), *wanted}
     for name, file in sorted(wanted.items(), key=lambda item: (item[1].size, item[0])):
         # What lies "inside" another file is the member of a zip, which comes along whole.
         if name.endswith("/") or taken.intersection(map(str, PurePosixPath(name).parents)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class Upload(Struct, frozen=True, kw_only=True):
     source: str = ""  # Where the files are in the download, for staff.
     files: tuple[File, ...] = ()
     submitted_at: datetime | None = None  # Without a zone if the LMS gives none.
+    serial: int = 0  # Orders attempts that have no time.
     late: bool = False
 
     def read(self, outline: Outline) -> Submission:
@@ -73,80 +74,98 @@ def find_uploads(
         attempts[PLAIN] += plain_attempts(download.strays, notes)
     systems = [system for system in attempts if system != PLAIN]
     notes[:0] = [f"Recognised a {system} download." for system in systems]
-    found = [pair for system, some in attempts.items() for pair in _by_student(system, some)]
+    found = [sender for system, some in attempts.items() for sender in _senders(system, some)]
     if not found:
         raise UsageError(f"There are no submissions in {', '.join(map(str, paths))}.")
 
     people = roster.people if roster else []
-    matches = Directory(people).match([person for _, person, _ in found])
-    claimed: dict[object, list[tuple[Upload, Attempt]]] = defaultdict(list)
-    unknown: set[object] = set()
-    for index, ((system, person, own), rows) in enumerate(zip(found, matches, strict=True)):
-        for row in rows or [None]:
-            is_group = len(rows) > 1 or (row is not None and _is_group(person, people[row]))
-            known = (
-                person if row is None else people[row] if is_group else person.as_on(people[row])
-            )
-            key = _key(system, known if is_group else person)
+    matches = Directory(people).match([sender.person for sender in found])
+    claims: dict[tuple[object, ...], list[Upload]] = defaultdict(list)
+    for index, (sender, rows) in enumerate(zip(found, matches, strict=True)):
+        if not rows:
+            claims["stranger", index] += sender.uploads(sender.person, sender.person)
+        for row in rows:
+            assert roster
             # Plain files say nothing of time, so neither of two may replace the other.
-            identity = (index, row) if row is None or system == PLAIN else row
-            unknown |= {identity} if roster and row is None else set()
-            for attempt in own:
-                team = attempt.source if len(rows) > 1 or len(attempt.people) > 1 else ""
-                upload = Upload(
-                    student=key,
-                    person=known,
-                    team=team,
-                    source=attempt.source,
-                    files=attempt.files,
-                    submitted_at=attempt.submitted_at,
-                    late=attempt.late,
-                )
-                if roster and row is not None and system == "Moodle":
-                    upload = _timed_by_worksheet(upload, roster, row)
-                claimed[identity].append((upload, attempt))
-            if system == "Canvas" and not is_group and squeeze(known.name) != squeeze(person.name):
-                if row is not None and "canvas" in people[row].ids:
-                    notes.append(
-                        f"{own[0].source} is not named after {known.name}. If it is a group's, "
-                        "only a roster with a `group_name` column gives the others their grade."
-                    )
+            who = ("file", index, row) if sender.system == PLAIN else ("row", row)
+            claims[who] += _on_roster(sender, roster, row, notes)
 
+    latest = _with_unique_keys([_latest(rivals, notes) for rivals in claims.values()], set())
+    strangers = [
+        upload.student
+        for who, upload in zip(claims, latest, strict=True)
+        if roster and who[0] == "stranger"
+    ]
     present = {row for rows in matches for row in rows}
     missing = [
         Upload(student=_key(systems[0] if systems else PLAIN, person), person=person)
         for row, person in enumerate(people)
         if row not in present
     ]
-    latest = [_latest(rivals, notes) for rivals in claimed.values()]
-    uploads = _with_unique_keys(latest, taken=set())
     return Uploads(
-        uploads=sorted(uploads, key=lambda upload: upload.student),
-        missing=_with_unique_keys(missing, taken={one.student.casefold() for one in uploads}),
-        strangers=[
-            one.student for who, one in zip(claimed, uploads, strict=True) if who in unknown
-        ],
+        uploads=sorted(latest, key=lambda upload: upload.student),
+        missing=_with_unique_keys(missing, {upload.student.casefold() for upload in latest}),
+        strangers=strangers,
         notes=notes,
     )
 
 
-def _is_group(person: Person, listed: Person) -> bool:
-    return bool(listed.group) and squeeze(person.name) == squeeze(listed.group)
+class _Sender(Struct, frozen=True):
+    """A student or a group as a download names them, with all their attempts."""
+
+    system: str
+    person: Person
+    attempts: list[Attempt]
+
+    def uploads(
+        self, named_after: Person, person: Person, *, is_group: bool = False
+    ) -> list[Upload]:
+        return [
+            Upload(
+                student=_key(self.system, named_after),
+                person=person,
+                team=attempt.source if is_group or len(attempt.people) > 1 else "",
+                source=attempt.source,
+                files=attempt.files,
+                submitted_at=attempt.submitted_at,
+                serial=attempt.serial,
+                late=attempt.late,
+            )
+            for attempt in self.attempts
+        ]
 
 
-def _by_student(
-    system: str, attempts: Sequence[Attempt]
-) -> Iterator[tuple[str, Person, list[Attempt]]]:
+def _on_roster(sender: _Sender, roster: Roster, row: int, notes: list[str]) -> list[Upload]:
+    """A sender's attempts, as those of one person on the roster."""
+    listed, name = roster.people[row], squeeze(sender.person.name)
+    if sender.person.is_group_of(listed):
+        uploads = sender.uploads(listed, listed, is_group=True)
+    else:
+        uploads = sender.uploads(sender.person, sender.person.as_on(listed))
+        if sender.system == "Canvas" and sorted(name) != sorted(squeeze(listed.name or name)):
+            notes.append(
+                f"{uploads[0].source} is not named after {listed.name}. If it is a group's, "
+                "only a roster with a `group_name` column gives the others their grade."
+            )
+    if sender.system != "Moodle":
+        return uploads
+    # Moodle's download has no times, but its worksheet does.
+    time = parse_time(roster.cell(row, "submitted"))
+    late = bool(re.search(r"\blate\b", roster.cell(row, "status")))
+    return [replace(upload, submitted_at=time, late=late) for upload in uploads]
+
+
+def _senders(system: str, attempts: Sequence[Attempt]) -> list[_Sender]:
     """Gather the attempts that bear one id. Those without any are never gathered."""
-    students: dict[object, tuple[str, Person, list[Attempt]]] = {}
+    senders: dict[object, _Sender] = {}
     for index, attempt in enumerate(attempts):
         for person in attempt.people:
             ids = person.ids
             id = ids.get("email", "").casefold() or next(iter(ids.values()), (index, person.name))
             # A Moodle group may have the number of a participant.
             who = (id, person.name) if system == "Moodle" else id
-            students.setdefault(who, (system, person, []))[2].append(attempt)
-    return iter(students.values())
+            senders.setdefault(who, _Sender(system, person, [])).attempts.append(attempt)
+    return list(senders.values())
 
 
 def _key(system: str, person: Person) -> str:
@@ -160,34 +179,20 @@ def _key(system: str, person: Person) -> str:
     return next((ids[kind] for kind in kinds if kind in ids), person.name)
 
 
-def _timed_by_worksheet(upload: Upload, roster: Roster, row: int) -> Upload:
-    """Moodle's download has no times, but its worksheet does."""
-    return replace(
-        upload,
-        submitted_at=parse_time(roster.cell(row, "submitted")),
-        late=bool(re.search(r"\blate\b", roster.cell(row, "status"))),
-    )
-
-
-def _latest(rivals: Sequence[tuple[Upload, Attempt]], notes: list[str]) -> Upload:
+def _latest(rivals: Sequence[Upload], notes: list[str]) -> Upload:
     """The last attempt with any work in it. Of equals, the one from the later argument."""
-    if len(rivals) == 1:
-        return rivals[0][0]
-    ordered = sorted(rivals, key=lambda pair: _when(pair[1]))
-    uploads = [upload for upload, _ in ordered]
-    working = [one for one in uploads if any(WORK.search(file.name) for file in one.files)]
-    chosen = (working or uploads)[-1]
-    if chosen is not uploads[-1]:
-        notes.append(f"{uploads[-1].source} has no notebook, so {chosen.source} counts.")
-    elif _when(ordered[-1][1]) == _when(ordered[-2][1]) and chosen.source != uploads[-2].source:
-        notes.append(
-            f"Cannot tell if {uploads[-2].source} is later than {chosen.source}, which counts."
-        )
+    *earlier, last = sorted(rivals, key=_when)
+    working = [one for one in (*earlier, last) if any(WORK.search(f.name) for f in one.files)]
+    chosen = working[-1] if working else last
+    if chosen is not last:
+        notes.append(f"{last.source} has no notebook or script, so {chosen.source} counts.")
+    elif earlier and _when(earlier[-1]) == _when(last) and earlier[-1].source != last.source:
+        notes.append(f"{last.source} counts, but {earlier[-1].source} may be the later one.")
     return chosen
 
 
-def _when(attempt: Attempt) -> tuple[float, int]:
-    return attempt.submitted_at.timestamp() if attempt.submitted_at else 0, attempt.serial
+def _when(upload: Upload) -> tuple[float, int]:
+    return upload.submitted_at.timestamp() if upload.submitted_at else 0, upload.serial
 
 
 def _with_unique_keys(uploads: Sequence[Upload], taken: set[str]) -> list[Upload]:

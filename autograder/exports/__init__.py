@@ -1,0 +1,1 @@
+"""Grades in the files that other systems import."""
