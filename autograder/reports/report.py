@@ -31,6 +31,7 @@ def write_report(book: Gradebook, path: Path) -> None:
         outline=outline,
         summary=summary,
         dropped=book.dropped,
+        unfinished=book.unfinished,
         names=_names(students),
         pairs=pairs,
         listed=MAX_LISTED_PAIRS,

@@ -43,7 +43,7 @@ class Pair(Struct, frozen=True):
     """Two alike submissions."""
 
     students: tuple[str, str]
-    passages: list[tuple[set[int], set[int]]]  # Each one's matching lines, function by function.
+    passages: list[tuple[set[int], set[int]]]  # Each one's lines, by function, longest first.
     tokens: int
     share: float  # Of the shorter one's uncommon code.
 
@@ -127,4 +127,4 @@ def _compare(first: str, second: str, uncommon: Mapping[str, list[Line]]) -> Pai
             line = here[run.a + offset]
             passages[line.definition][0].add(line.number)
             passages[line.definition][1].add(there[run.b + offset].number)
-    return Pair((first, second), sorted(passages.values(), key=lambda p: min(p[0])), tokens, share)
+    return Pair((first, second), sorted(passages.values(), key=lambda p: -len(p[0])), tokens, share)

@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 
 import chromium
@@ -83,8 +84,9 @@ def test_similar_code_stands_side_by_side_function_by_function(page):
     expect(page.locator("#similar summary")).to_have_count(2)
     page.click("#similar summary")
     left, right = (page.locator(".listing").nth(side) for side in (0, 1))
-    expect(left).to_contain_text("def standardize(X")
-    expect(right).to_contain_text("def standardize(data")
+    function = re.search(r"def \w+", left.inner_text())[0]
+    expect(left).to_contain_text(f"{function}(X")
+    expect(right).to_contain_text(f"{function}(data")
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
 
 

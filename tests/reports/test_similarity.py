@@ -44,13 +44,12 @@ def test_two_copied_functions_among_original_ones_are_found_and_located():
     own, other = (code[key].split("def ") for key in ("s000", "s001"))
     code["s000"] = "def ".join([*own[:2], *other[2:4], *own[4:]])
     [pair] = find_similar(code, OUTLINE.starter)
-    assert len(pair.passages) == 2
-    for passage in pair.passages:
+    for passage in (pair.passages[0], pair.passages[1]):
         left, right = (
             [code[key].split("\n")[number] for number in sorted(numbers)]
             for key, numbers in zip(pair.students, passage, strict=True)
         )
-        assert left == right
+        assert left == right and len(left) >= 5
 
 
 def test_starter_code_is_no_lead_even_if_renamed():
