@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.gradebook import Gradebook, Student
 from autograder.reports.pages import PAGES, TEMPLATES
-from autograder.reports.similarity import find_similar
+from autograder.reports.similarity import MAX_CHARACTERS, find_similar
 from autograder.reports.summary import Summary
 
 MAX_LISTED_PAIRS = 200  # The rest are only named.
@@ -24,7 +24,7 @@ def write_report(book: Gradebook, path: Path) -> None:
     students = [row.student for row in summary.rows]
     # A team's members hand in the same code, so one of them stands for all.
     authors = {(one.team, "" if one.team else one.key): one.key for one in reversed(students)}
-    code = {key: book.code(key) for key in sorted(authors.values())}
+    code = {key: book.code(key)[:MAX_CHARACTERS] for key in sorted(authors.values())}
     pairs = find_similar(code, outline.starter)
     script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     page = PAGES.get_template("report.html").render(

@@ -15,6 +15,7 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_CHARACTERS = 20_000  # Some ten pages. Longer text is shown as it was typed.
+MAX_LINES = 500  # Each unclosed `$$` searches the lines below it.
 MAX_FORMULA = 2_000  # The converter recurses on the native stack.
 
 # A few nested macros can double a formula's size until memory runs out.
@@ -47,6 +48,6 @@ for _kind in _MATHS:
 
 @lru_cache(maxsize=64)
 def render_markdown(text: str) -> Markup:
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > MAX_CHARACTERS or len(text.splitlines()) > MAX_LINES:
         return Markup("<pre>{}</pre>").format(text)
     return Markup(_parser.render(text))
