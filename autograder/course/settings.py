@@ -52,7 +52,7 @@ class Settings(Table, kw_only=True):
 
     title: str
     questions: Annotated[dict[Id, Question], Meta(min_length=1)]
-    written: dict[Id, Written] = {}  # noqa: RUF012 - msgspec copies it for each instance.
+    written: dict[Id, Written] = {}
     requirements: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()  # Modules that may not do a graded function's job.
     limits: Limits = Limits()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from autograder.checks.failure import Failure
+from autograder.remote.failure import Failure
 from autograder.remote.figures import Drawing, Floats, Plot
 
 # Distances are fractions of the rows' range on each axis, so the units of a feature do not matter.

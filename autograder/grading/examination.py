@@ -1,0 +1,132 @@
+"""Putting one submission's answers through the checks, in an order that leaks nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any
+
+from autograder.checks.collect import Check
+from autograder.checks.suite import Suite, Verdict
+from autograder.notebook.cells import NotebookRun
+from autograder.notebook.session import Session
+from autograder.remote.failure import Failure, Forbidden, Stopped
+from autograder.remote.link import StudentError
+from autograder.sandbox.meter import OutOfTime
+
+
+@dataclass
+class Attempt:
+    """The verdicts on one question. A check without one was skipped."""
+
+    verdicts: dict[Check, Verdict] = field(default_factory=dict)
+    # Public checks that ran before the process could have learnt anything hidden.
+    quotable: dict[Check, Verdict] = field(default_factory=dict)
+    stood_in: tuple[str, ...] = ()  # The questions whose reference answers it used.
+
+    def failed_with(self, *kinds: type[Failure]) -> bool:
+        return any(isinstance(verdict.failure, kinds) for verdict in self.verdicts.values())
+
+    @property
+    def passed(self) -> list[Check]:
+        if self.failed_with(Forbidden):
+            return []
+        return [check for check, verdict in self.verdicts.items() if not verdict.failure]
+
+
+@dataclass
+class Examination:
+    """Runs every public check, then every hidden one, then those that deserve a second try."""
+
+    suite: Suite
+    notebook: NotebookRun
+    seconds: dict[str, float]  # By question.
+    mentions: Callable[[tuple[str, ...]], bool]  # Whether the code could import these modules.
+
+    def __post_init__(self) -> None:
+        self._settings = self.suite.bench.assignment.settings
+        self._attempts: dict[str, Attempt] = {}
+
+    def run(self, questions: Iterable[str]) -> dict[str, Attempt]:
+        self._attempts = {question: Attempt() for question in questions}
+        waiting = set()  # On an endless prerequisite, which should cost its time limit once.
+        for hidden in False, True:
+            for question, attempt in self._attempts.items():
+                earlier = self._prerequisites(question).values()
+                if any(each.failed_with(OutOfTime) for each in earlier):
+                    waiting.add(question)
+                elif not attempt.failed_with(Stopped, Forbidden):
+                    checks = [check for check in self.suite.of(question) if check.hidden == hidden]
+                    attempt.verdicts |= self._try(question, checks).verdicts
+                if not hidden:
+                    attempt.quotable = dict(attempt.verdicts)
+        return {id: self._best(id, was_tried=id not in waiting) for id in self._attempts}
+
+    def _best(self, question: str, was_tried: bool) -> Attempt:
+        """One mistake costs once: try again with the reference in place of failed prerequisites."""
+        first, checks = self._attempts[question], self.suite.of(question)
+        earlier = self._prerequisites(question).items()
+        broken = [id for id, each in earlier if len(each.passed) < len(self.suite.of(id))]
+        if not broken or len(first.passed) == len(checks):
+            return first
+        second = self._try(question, checks, broken)
+        second.quotable = first.quotable
+        if not was_tried:
+            if len(second.passed) == len(checks) or not second.stood_in:
+                return second
+            first.verdicts = self._try(question, checks).verdicts
+        return second if second.stood_in and _points(second) >= _points(first) else first
+
+    def _prerequisites(self, question: str) -> dict[str, Attempt]:
+        """The attempts on what a question builds on, directly or not."""
+        found: dict[str, Attempt] = {}
+        for id in self._settings.questions[question].builds_on:
+            found |= self._prerequisites(id)
+            if id in self._attempts:
+                found[id] = self._attempts[id]
+        return found
+
+    def _try(self, question: str, checks: list[Check], stand_ins: Iterable[str] = ()) -> Attempt:
+        attempt = Attempt()
+        if not checks:
+            return attempt
+        forbidden = self._settings.forbidden(question)
+        watched = forbidden if self.mentions(forbidden) else ()
+        try:
+            with self.notebook.fork(watched, self.suite.bench.seed) as session:
+                session.allow(self.seconds[question])
+                for id in stand_ins:
+                    self._stand_in(session, id, attempt)
+                for check in checks:
+                    attempt.verdicts[check] = self.suite.run(check, session.link)
+                    if attempt.failed_with(Stopped, Forbidden):
+                        break
+        except Failure as failure:
+            attempt.verdicts = {checks[0]: Verdict(failure, failure.message)}
+        return attempt
+
+    def _stand_in(self, session: Session, question: str, attempt: Attempt) -> None:
+        target = self._settings.target(question)
+        *path, name = target.split(".")
+        owner: Any = reduce(getattr, path, self.suite.bench.solution)
+
+        def reference(*args: Any, **kwargs: Any) -> Any:
+            if question not in attempt.stood_in:
+                attempt.stood_in += (question,)
+            if not path:
+                return getattr(owner, name)(*args, **kwargs)
+            # A method works on a copy of the student's instance, whose new state goes back.
+            instance = object.__new__(owner)
+            vars(instance).update(args[0])
+            return getattr(instance, name)(*args[1:], **kwargs), vars(instance)
+
+        try:
+            if callable(getattr(owner, name)):
+                session.ask(type(None), "stand_in", target, reference)
+        except StudentError:
+            return  # The class is missing too.
+
+
+def _points(attempt: Attempt) -> float:
+    return sum(check.mark.points for check in attempt.passed)

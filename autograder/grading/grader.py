@@ -1,0 +1,189 @@
+"""Grading submissions to one of a course's assignments."""
+
+from __future__ import annotations
+
+import re
+import time
+import traceback
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+
+from autograder.checks.explain import MISFIT
+from autograder.checks.suite import Suite, Verdict
+from autograder.course.assignment import Assignment
+from autograder.course.lesson import starter_code
+from autograder.course.requirements import require_installed
+from autograder.course.solution import read_solution
+from autograder.course.toml import place_of
+from autograder.errors import GraderFault, UsageError
+from autograder.grading.diagnosis import Diagnoser
+from autograder.grading.examination import Attempt, Examination
+from autograder.grading.fingerprint import fingerprint
+from autograder.grading.scoring import score_question, total
+from autograder.notebook.cells import Code, NotebookRun
+from autograder.notebook.session import PROGRAM
+from autograder.notebook.statements import answers_in, imports_in
+from autograder.records import Outline, Result, Submission
+from autograder.remote.failure import Stopped
+from autograder.remote.link import Link
+from autograder.sandbox.policy import Policy
+from autograder.sandbox.sandbox import Sandbox
+
+BASE_SECONDS = 5  # Enough to import a heavy library inside a function.
+
+
+class AssignmentGrader:
+    """A `records.Grader`. Another `seed` gives the checks other data and students other draws."""
+
+    def __init__(self, assignment: Assignment, policy: Policy, *, seed: int = 0) -> None:
+        self.assignment = assignment
+        settings = assignment.settings
+        require_installed(settings.requirements)
+        starter = starter_code(assignment)
+        self._imports = imports_in(f"{starter}\n{read_solution(assignment)}")
+        self.policy = replace(policy, private=(*policy.private, assignment.secrets))
+        self.suite = Suite(assignment, seed=seed)
+        for id in settings.questions:
+            if not self.suite.of(id):
+                raise UsageError(
+                    f"{place_of(assignment.folder / 'assignment.toml', '.' + id)}: `{id}` has no "
+                    f'checks. Write a test marked `@check("{id}")`.'
+                )
+        self.outline = Outline(
+            name=assignment.name,
+            title=settings.title,
+            questions={id: total(self.suite.of(id)) for id in settings.questions},
+            max_score=total(self.suite.checks),
+            written=settings.written,
+            names=settings.names,
+            starter=starter,
+        )
+        self._diagnoser = Diagnoser(self.suite)
+        self._data = assignment.data_files()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.policy, self.assignment.folder, self.assignment.secrets)
+
+    def __enter__(self) -> AssignmentGrader:
+        """Start the sandbox and, while it warms up, see that the solution passes every check."""
+        policy = replace(self.policy, preload=(*self._imports, *self.policy.preload))
+        with ExitStack() as stack:
+            sandbox = Sandbox(policy, self.assignment.settings.limits, PROGRAM)
+            self._sandbox = stack.enter_context(sandbox)
+            self._time_the_solution()
+            sandbox.verify()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def grade(
+        self,
+        submission: Submission,
+        *,
+        questions: Collection[str] | None = None,
+        diagnose: bool = True,
+    ) -> Result:
+        """Grade every question, or only some."""
+        chosen = [id for id in self.outline.questions if questions is None or id in questions]
+        try:
+            attempts, notes = self._examine(submission, chosen)
+            results = tuple(
+                score_question(
+                    id,
+                    self.suite.of(id),
+                    attempt,
+                    self._diagnoser.diagnose(id, attempt.verdicts) if diagnose else "",
+                )
+                for id, attempt in attempts.items()
+            )
+        except Exception as error:
+            cause = str(error) if isinstance(error, GraderFault) else traceback.format_exc()
+            return Result(status="error", attention=(cause,))
+        verdicts = [(c, v) for attempt in attempts.values() for c, v in attempt.verdicts.items()]
+        misfits = {
+            c.mark.question for c, v in verdicts if v.failure and v.failure.symptom == MISFIT
+        }
+        return Result(
+            status="graded",
+            score=round(sum(result.score for result in results), 6),
+            questions=results,
+            notes=(*submission.notes, *notes),
+            attention=tuple(
+                f"A check of `{id}` could not use the answer's result. See whether that is fair."
+                for id in sorted(misfits)
+            ),
+            metrics={name: value for _, v in verdicts for name, value in v.metrics.items()},
+        )
+
+    def _examine(
+        self, submission: Submission, questions: list[str]
+    ) -> tuple[dict[str, Attempt], list[str]]:
+        cells = _cells_to_run(submission, self.outline.names)
+        files = submission.files | self._data
+        notebook = NotebookRun(
+            self._sandbox, cells, files, self.statement_seconds, self.outline.names
+        )
+        helpers = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
+        words = set(re.findall(r"\w+", "\n".join([*(cell.source for cell in cells), *helpers])))
+
+        def mentions(modules: tuple[str, ...]) -> bool:
+            signs = {module.partition(".")[0] for module in modules}
+            return not words.isdisjoint({*signs, "__import__", "importlib", "modules", "exec"})
+
+        try:
+            with notebook:
+                examination = Examination(self.suite, notebook, self.question_seconds, mentions)
+                return examination.run(questions), notebook.notes
+        except Stopped as stop:
+            lost = {id: Attempt({self.suite.of(id)[0]: Verdict(stop)}) for id in questions}
+            return lost, [*notebook.notes, stop.message]
+
+    def _time_the_solution(self) -> None:
+        limits = self.assignment.settings.limits
+        started = time.thread_time()
+        names = vars(self.suite.bench.solution)
+        loading = time.thread_time() - started
+        self.reference_seconds = dict.fromkeys(self.outline.questions, 0.0)
+        for check in self.suite.checks:
+            started = time.thread_time()
+            verdict = self.suite.run(check, Link.local(names))
+            self.reference_seconds[check.mark.question] += time.thread_time() - started
+            if verdict.failure:
+                raise GraderFault(
+                    f"{check.place}: the solution fails this check. Mend one of the two. "
+                    + " ".join(verdict.failure.message.split())
+                )
+        self.question_seconds = {
+            id: limits.question_seconds or _allowance(seconds)
+            for id, seconds in self.reference_seconds.items()
+        }
+        longest = max(self.question_seconds.values()) + 5 * loading
+        self.statement_seconds = limits.statement_seconds or max(longest, BASE_SECONDS)
+
+
+def _allowance(reference_seconds: float) -> float:
+    """Loops can be hundreds of times slower than NumPy, but a slow reference is not NumPy-bound."""
+    return BASE_SECONDS + min(200 * reference_seconds, 15 + 10 * reference_seconds)
+
+
+def _cells_to_run(submission: Submission, names: tuple[str, ...]) -> list[Code]:
+    """The code cells, and any answer that exists only in a cell turned into text by accident."""
+    code = [cell.source for cell in submission.cells if cell.kind == "code"]
+
+    def is_stranded_answer(text: str) -> bool:
+        found = (
+            answers_in(text).intersection(names) if re.search(r"(?m)^(def|class) ", text) else ()
+        )
+        return bool(found) and not any(answers_in(source).intersection(found) for source in code)
+
+    script = len(submission.cells) == 1 and submission.filename.endswith(".py")
+    return [
+        Code("your script" if script else f"cell {number}", cell.source)
+        for number, cell in enumerate(submission.cells, 1)
+        if cell.kind == "code" or is_stranded_answer(cell.source)
+    ]

@@ -1,0 +1,204 @@
+"""The program in the student's process: runs statements, forks, and answers requests.
+
+The student's code can change any of this, so the grader relies on none of it for a verdict.
+"""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import asyncio
+import importlib
+import inspect
+import linecache
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from autograder.course.solution import defined_names
+from autograder.notebook import seeding
+from autograder.notebook.shell import Shell, make_shell
+from autograder.notebook.statements import Kind, is_stub, kind_of, parse, to_python
+from autograder.remote.host import Host
+from autograder.remote.messages import Answer, Channel, Reply, Request
+from autograder.remote.peer import describe_error
+from autograder.remote.tripwire import Tripwire
+from autograder.remote.wire import TooLarge
+
+
+def prepare() -> Callable[[socket.socket, socket.socket], None]:
+    """Do once, in the nursery, what every submission would otherwise pay for."""
+    warnings.simplefilter("ignore")
+    shell = make_shell()
+    shell.transform_cell("%time pass")
+    plt.subplots()[1].scatter([0], [0])
+    plt.close("all")
+    seeding.replace_entropy()
+
+    def serve(connection: socket.socket, hatch: socket.socket) -> None:
+        Runner(shell, hatch).serve(connection)
+
+    return serve
+
+
+class Runner:
+    """What the grader can ask of a student's process. Its handle is 1, and the namespace's is 0."""
+
+    def __init__(self, shell: Shell, hatch: socket.socket) -> None:
+        self.shell = shell
+        self._hatch = hatch
+        self._statements: list[tuple[str, ast.stmt | SyntaxError]] = []
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._own: dict[str, Any] = {}  # The last function or class written under each name.
+        self._connection = hatch
+        seeding.reseed(0)
+        tempfile.tempdir = None
+        sys.argv[:] = ["notebook"]
+        _import_from_here()
+
+    def serve(self, connection: socket.socket, tripwire: Tripwire | None = None) -> None:
+        """Answer requests until the grader hangs up."""
+        pid, turn = os.getpid(), threading.RLock()
+
+        def leave_if_forked() -> None:
+            if os.getpid() != pid:  # The student's code forked, and both halves came back.
+                os._exit(0)
+
+        def call_back(request: Request, answer: Answer) -> Reply:
+            with turn:
+                return channel.exchange(request, answer)
+
+        self._connection = connection
+        channel = Channel(connection, leave_if_forked)
+        host = Host(self.shell.user_module, self, transport=call_back, tripwire=tripwire)
+        while isinstance(request := channel.receive(), Request):
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            reply = host.answer(request)
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            try:
+                channel.send(reply)
+            except TooLarge as error:
+                channel.send(Reply(raised=describe_error(error)))
+
+    def split(self, filename: str, source: str) -> list[tuple[int, Kind, list[str]]]:
+        """Begin a cell. Returns each statement's line, kind and names, for `run` to take up."""
+        plt.close("all")
+        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+        nodes = list(parse(to_python(source, self.shell.transform_cell), filename))
+        self._statements += [(filename, node) for node in nodes]
+        return [(node.lineno or 1, kind_of(node), sorted(_names(node))) for node in nodes]
+
+    def run(self, index: int) -> str:
+        """Run a statement, counting over all cells. Returns a notice for the student, if any."""
+        filename, node = self._statements[index]
+        names = self.shell.user_ns
+        if isinstance(node, SyntaxError):
+            raise node
+        if is_stub(node) and _names(node) <= names.keys():
+            return "This unfilled stub was passed over, as its name is already defined."
+        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+            self._flags |= getattr(__future__, node.names[0].name).compiler_flag
+        self.shell.notice = ""
+        code = compile(ast.Module([node], []), filename, "exec", self._flags, dont_inherit=True)
+        if inspect.iscoroutine(pending := eval(code, names)):
+            asyncio.run(pending)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not is_stub(node):
+            self._own[node.name] = names[node.name]
+        return self.shell.notice
+
+    def finish(self, wanted: list[str]) -> tuple[list[str], bool]:
+        """End the notebook, and bring back answers whose name it reused for a result or an import.
+
+        Returns their names, and whether threads are still running.
+        """
+        plt.close("all")
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        names, restored = self.shell.user_ns, []
+        for name in self._own.keys() & wanted:
+            now = names.get(name)
+            if now is not self._own[name] and (not callable(now) or _is_a_librarys(now)):
+                names[name] = self._own[name]
+                restored.append(name)
+        return sorted(restored), len(sys._current_frames()) > 1
+
+    def fork(self, forbidden: tuple[str, ...] | None, seed: int) -> int:
+        """Serve the connection waiting in the hatch from a copy of this process."""
+        (descriptor,) = socket.recv_fds(self._hatch, 1, 1)[1]
+        with socket.socket(fileno=descriptor) as connection:
+            if pid := _fork_patiently():
+                return pid
+            try:
+                self._connection.close()
+                seeding.reseed(seed)
+                names = self.shell.user_ns
+                self.serve(connection, None if forbidden is None else Tripwire(forbidden, names))
+            finally:
+                os._exit(0)
+
+    def stand_in(self, target: str, reference: Callable[..., Any]) -> None:
+        """Replace a function or method with calls to the reference, which stays where it is."""
+        *path, name = target.split(".")
+        owner: Any = reduce(getattr, path, self.shell.user_module)
+
+        def method(instance: object, /, *args: Any, **kwargs: Any) -> Any:
+            value, state = reference(vars(instance), *args, **kwargs)
+            vars(instance).update(state)
+            return value
+
+        if not path:  # The original may live in a helper module, with its callers.
+            home = getattr(getattr(owner, name, None), "__globals__", {})
+            if name in home:
+                home[name] = reference
+        setattr(owner, name, method if path else reference)
+
+    def load(self, module: str) -> ModuleType:
+        """A module for the grader to call in this process."""
+        return importlib.import_module(module)
+
+
+def _names(node: ast.stmt | SyntaxError) -> set[str]:
+    return set() if isinstance(node, SyntaxError) else defined_names(node)
+
+
+def _is_a_librarys(function: Any) -> bool:
+    """Whether an installed package defines it. One that wraps the student's own does not count."""
+    home = sys.modules.get(getattr(function, "__module__", ""))
+    defined_there = getattr(home, getattr(function, "__name__", ""), None) is function
+    return isinstance(function, np.ufunc) or (defined_there and "-packages" in repr(home))
+
+
+def _import_from_here() -> None:
+    """As in Jupyter, helper modules come after the standard library and before installed ones."""
+    installed = (at for at, entry in enumerate(sys.path) if entry.endswith("-packages"))
+    sys.path.insert(next(installed, len(sys.path)), str(Path.cwd()))
+    sys.path.append("")
+    sys.dont_write_bytecode = True
+    for helper in Path().glob("*.py"):
+        if helper.stem not in {*sys.stdlib_module_names, "__main__", "otter"}:
+            sys.modules.pop(helper.stem, None)
+
+
+def _fork_patiently() -> int:
+    """Processes that were just killed count against the limit until they are reaped."""
+    for _ in range(100):
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        with suppress(BlockingIOError):
+            return os.fork()
+        time.sleep(0.02)
+    return os.fork()

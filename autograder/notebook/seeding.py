@@ -1,0 +1,31 @@
+"""Making unseeded code repeatable, while its draws still differ from one another."""
+
+import os
+import random
+import sys
+from typing import Any
+
+import numpy as np
+
+_entropy = random.Random(0)
+
+
+def replace_entropy() -> None:
+    """Have generators that would ask the system for a seed ask us."""
+    seed_python = random.Random.seed
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        seed_python(self, _entropy.getrandbits(64) if a is None else a, version)
+
+    random.Random.seed = seed  # type: ignore[method-assign]
+    random.seed = seed.__get__(random._inst)
+    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined,assignment]
+    np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
+
+
+def reseed(seed: int) -> None:
+    _entropy.seed(seed)
+    random.seed(_entropy.getrandbits(64))
+    np.random.seed(_entropy.getrandbits(32))
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(_entropy.getrandbits(32))

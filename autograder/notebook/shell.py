@@ -1,0 +1,120 @@
+"""IPython's shell, as it should behave with nobody at the keyboard."""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import getpass
+import itertools
+import pdb
+import re
+import subprocess
+import sys
+import tempfile
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from IPython.core import debugger
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+INSTALL_NOTICE = "Installing packages does nothing here: the grader has its own."
+_INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\b(install|uninstall|update)\b")
+_IDLE_MAGICS = "aimport autoreload colors config debug edit gui matplotlib pdb pinfo pinfo2"
+MAX_PROMPTS = 100
+
+
+def _nothing(*_: object, **__: object) -> None:
+    pass
+
+
+class _NoDisplay(DisplayPublisher):
+    def publish(self, *_: object, **__: object) -> None:
+        pass
+
+    def clear_output(self, wait: bool = False) -> None:
+        pass
+
+
+class Shell(InteractiveShell):
+    """Runs magics and shell lines, but installs nothing, shows nothing and waits for nobody."""
+
+    notice = ""  # Set when a line was passed over, to tell the student.
+
+    def system(self, cmd: str) -> None:  # type: ignore[override]
+        if _INSTALLS.search(cmd):
+            self.notice = INSTALL_NOTICE
+        else:
+            subprocess.run(self.var_expand(cmd, depth=1), shell=True, check=False)
+
+    def enable_gui(self, gui: object = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: object = None) -> tuple[None, str]:
+        return None, "agg"
+
+    def init_virtualenv(self) -> None:
+        pass
+
+
+def make_shell() -> Shell:
+    """The process's one shell, whose namespace becomes `__main__`."""
+    config = Config()
+    config.HistoryManager.enabled = False
+    config.DisplayFormatter.active_types = []
+    with tempfile.TemporaryDirectory(dir=".") as profile:
+        shell = Shell.instance(config=config, ipython_dir=profile, display_pub_class=_NoDisplay)
+    atexit.unregister(shell.atexit_operations)
+    shell.builtin_trap.activate()
+    shell.display_formatter.format = lambda *_, **__: ({}, {})
+    shell.user_ns.update(exit=sys.exit, quit=sys.exit)
+    _quieten_magics(shell)
+    _answer_prompts()
+    _stand_in_for_otter()
+
+    import matplotlib.pyplot as plt
+
+    plt.show = plt.pause = plt.waitforbuttonpress = _nothing  # type: ignore[assignment]
+    plt.switch_backend("agg")
+    plt.switch_backend = _nothing  # type: ignore[assignment]
+    return shell
+
+
+def _quieten_magics(shell: Shell) -> None:
+    def install(_: str) -> None:
+        shell.notice = INSTALL_NOTICE
+
+    timeit = shell.find_line_magic("timeit")
+
+    def time_once(line: str, cell: str | None = None) -> Any:
+        options = re.sub(r"(^|\s)-[nr]\s*\d+", "", line)
+        return timeit(f"-n1 -r1 {options}", cell, local_ns=shell.user_ns)
+
+    magics = shell.magics_manager.magics
+    magics["line"]["timeit"] = magics["cell"]["timeit"] = time_once
+    magics["line"] |= dict.fromkeys(("pip", "conda", "mamba", "micromamba", "uv"), install)
+    magics["line"] |= dict.fromkeys(_IDLE_MAGICS.split(), _nothing)
+    shell.extension_manager.loaded.add("autoreload")
+
+
+def _answer_prompts() -> None:
+    prompts = itertools.count()
+
+    def press_enter(*_: object, **__: object) -> str:
+        if next(prompts) >= MAX_PROMPTS:
+            raise EOFError("nobody is there to type")
+        return ""
+
+    builtins.input = getpass.getpass = press_enter
+    sys.breakpointhook = pdb.set_trace = pdb.post_mortem = debugger.set_trace = _nothing
+    pdb.Pdb.set_trace = debugger.Pdb.set_trace = _nothing  # type: ignore[method-assign]
+    sys.modules["ipdb"] = pdb
+
+
+def _stand_in_for_otter() -> None:
+    """A notebook's own `grader.check` and `grader.export` decide nothing, so skip their work."""
+    methods = ["check", "check_all", "export", "to_pdf", "run_plugin", "add_plugin_files", "submit"]
+    otter = sys.modules["otter"] = ModuleType("otter")
+    notebook = SimpleNamespace(**dict.fromkeys(methods, _nothing))
+    vars(otter).update(Notebook=lambda *_, **__: notebook)

@@ -1,0 +1,125 @@
+"""The student's side: runs what the checks ask for, and reports what happened."""
+
+from __future__ import annotations
+
+import io
+import itertools
+import operator
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Any
+
+from autograder.remote.frames import student_lines
+from autograder.remote.messages import MAX_TEXT, Operation, Reply, Request, Transport
+from autograder.remote.peer import Peer, builtin_class, clip, describe_error
+from autograder.remote.tripwire import Tripwire
+from autograder.remote.wire import Handle, Node
+
+MAX_ITEMS = 1_000_000
+
+_OPERATIONS: dict[Operation, Callable[..., Any]] = {
+    "call": lambda function, /, *args, **kwargs: function(*args, **kwargs),
+    "getattr": getattr,
+    "setattr": setattr,
+    "getitem": operator.getitem,
+    "len": len,
+    "list": lambda items: list(itertools.islice(items, MAX_ITEMS)),
+    "dir": dir,
+}
+
+
+class Host(Peer):
+    """Answers requests about `roots`, whose handles are 0, 1 and so on.
+
+    With a `tripwire` each request is a check's: watched, and starting with no figure of the last.
+    """
+
+    side = "student"
+
+    def __init__(
+        self,
+        *roots: object,
+        transport: Transport,
+        tripwire: Tripwire | None = None,
+        capture: bool = True,
+    ) -> None:
+        super().__init__()
+        self.transport = transport
+        self._tripwire = tripwire
+        self._capture = capture
+        for root in roots:
+            self.export(root)
+
+    def answer(self, request: Request) -> Reply:
+        """Carry out a request. Whatever the student's code raises is part of the reply."""
+        output = Printed()
+        try:
+            args, kwargs = self.arguments(request)
+            operation, target = _OPERATIONS[request.operation], self.objects[request.target]
+            with ExitStack() as stack:
+                if self._capture:
+                    stack.enter_context(redirect_stdout(output))
+                if self._tripwire:
+                    stack.enter_context(_closing_figures())
+                    stack.enter_context(self._tripwire.armed())
+                reply = Reply(self.pack(operation(target, *args, **kwargs)))
+            sent = [*request.args, *request.kwargs.values()]
+            for position, argument in enumerate([*args, *kwargs.values()]):
+                before = sent[position]
+                if isinstance(before, Node) and (after := self.pack(argument)) != before:
+                    reply.changed[position] = after
+        except BaseException as error:
+            reply = Reply(raised=describe_error(error, student_lines(error)))
+        reply.printed = clip(output.getvalue())
+        return reply
+
+    def make_proxy(self, handle: Handle) -> Any:
+        def ask(operation: Operation, /, *args: Any, **kwargs: Any) -> Any:
+            reply = self.transport(self.request(operation, handle.id, *args, **kwargs), self.answer)
+            if reply.raised:
+                raise builtin_class(reply.raised)(reply.raised.text)
+            return self.unpack(reply.value)
+
+        def function(*args: Any, **kwargs: Any) -> Any:
+            return ask("call", *args, **kwargs)
+
+        if handle.callable:
+            return function
+        return type(handle.kind, (), {"__getattr__": lambda _, name: ask("getattr", name)})()
+
+
+class Printed(io.StringIO):
+    """Standard output that keeps only the beginning."""
+
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        if self.tell() <= MAX_TEXT:
+            super().write(text[: MAX_TEXT + 1])
+        return len(text)
+
+    def close(self) -> None:
+        """Stay readable, whatever the student's code does."""
+
+    def fileno(self) -> int:
+        return 1
+
+    def reconfigure(self, **_: object) -> None:
+        """Scripts written on Windows call this."""
+
+
+@contextmanager
+def _closing_figures() -> Iterator[None]:
+    """Close the figures opened inside, as a notebook does after each cell."""
+
+    def open_figures() -> set[int]:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        return set(pyplot.get_fignums()) if pyplot else set()
+
+    before = open_figures()
+    try:
+        yield
+    finally:
+        for number in open_figures() - before:
+            sys.modules["matplotlib.pyplot"].close(number)

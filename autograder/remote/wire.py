@@ -1,0 +1,196 @@
+"""The closed set of plain values that may cross between processes. Nothing is ever pickled."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+import sys
+from collections import abc, deque
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from msgspec import Struct
+
+from autograder.remote.figures import Plot, describe
+
+MAX_DEPTH = 32
+MAX_BYTES = 32 * 2**20
+
+_PLAIN_DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d*")
+
+
+class TooLarge(Exception):
+    """A value is too big or too deeply nested to send."""
+
+
+class Node(Struct, tag=True, array_like=True):
+    """A value that MessagePack has no type for."""
+
+
+class Array(Node):
+    dtype: str
+    shape: list[int]
+    data: bytes
+
+
+class Binary(Node):
+    data: bytes
+
+
+class Complex(Node):
+    real: float
+    imag: float
+
+
+class Items(Node):
+    kind: Literal["list", "tuple", "set"]
+    items: list[Packed]
+
+
+class Pairs(Node):
+    keys: list[Packed]
+    values: list[Packed]
+
+
+class Table(Node):
+    """A pandas data frame or, with one column and no `names`, a series."""
+
+    index: Packed
+    names: Packed
+    columns: list[Packed]
+
+
+class Drawing(Node):
+    fields: dict[str, Packed]
+
+
+class Handle(Node):
+    """Stands for an object that stays in its owner's process."""
+
+    owner: Literal["student", "checks"]
+    id: int
+    kind: str
+    callable: bool
+
+
+Scalar = bool | int | float | str | None
+Packed = Scalar | Array | Binary | Complex | Items | Pairs | Table | Drawing | Handle
+
+
+class Export(Protocol):
+    def __call__(self, value: object, /) -> Handle: ...
+
+
+def pack(value: Any, export: Export, depth: int = 0) -> Packed:
+    """Reduce a value to plain data. `export` gives a handle for whatever is not data."""
+    kind = type(value)
+    if value is None or kind is float or kind is bool:
+        return value  # type: ignore[no-any-return]
+    if depth > MAX_DEPTH:
+        raise TooLarge(f"it is nested more than {MAX_DEPTH} deep, or contains itself")
+
+    def each(items: abc.Iterable[Any]) -> list[Packed]:
+        return [pack(item, export, depth + 1) for item in items]
+
+    if isinstance(value, str):
+        return plain_text(value)
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, numbers.Integral):
+        return _pack_integer(int(value))
+    if isinstance(value, numbers.Real) or _is_a(value, "decimal", "Decimal"):
+        return float(value)
+    if isinstance(value, numbers.Complex):
+        return Complex(float(value.real), float(value.imag))
+    if isinstance(value, bytes | bytearray):
+        return Binary(bytes(value))
+    if isinstance(value, tuple):
+        return Items("tuple", each(value))
+    if isinstance(value, list | deque | range | abc.ValuesView):
+        return Items("list", each(value))
+    if isinstance(value, abc.Set):
+        return Items("set", each(value))
+    if isinstance(value, dict):
+        return Pairs(each(value), each(value.values()))
+    if _is_a(value, "pandas", "Series"):
+        index, column = each([value.index, value.to_numpy()])
+        return Table(index, None, [column])
+    if _is_a(value, "pandas", "DataFrame"):
+        index, names = each([value.index, list(value.columns)])
+        return Table(index, names, each(column.to_numpy() for _, column in value.items()))
+    if _is_a(value, "matplotlib.figure", "Figure") and value.axes:
+        value = value.axes[0]
+    if _is_a(value, "matplotlib.axes", "Axes"):
+        fields = vars(describe(value))
+        return Drawing(dict(zip(fields, each(fields.values()), strict=True)))
+    if not hasattr(kind, "__array__"):
+        return export(value)
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        value = value.astype(float).filled(np.nan)
+    array = np.asarray(value)
+    if array.nbytes > MAX_BYTES:
+        raise TooLarge(f"it holds an array of shape {array.shape}, over {MAX_BYTES >> 20} MB")
+    if _PLAIN_DTYPE.fullmatch(array.dtype.str):
+        return Array(array.dtype.str, list(array.shape), array.tobytes())
+    return pack(array.tolist(), export, depth + 1)
+
+
+def unpack(node: Packed, resolve: abc.Callable[[Handle], Any], depth: int = 0) -> Any:
+    """Rebuild a value. A forged node raises an `Exception`, and can do nothing else."""
+    if not isinstance(node, Node):
+        return node
+    if depth > MAX_DEPTH + 1:
+        raise ValueError("nested too deeply")
+
+    def each(nodes: abc.Iterable[Packed]) -> list[Any]:
+        return [unpack(item, resolve, depth + 1) for item in nodes]
+
+    match node:
+        case Array(dtype, shape, data):
+            # An empty array can claim a billion rows, which a check might then loop over.
+            extent = math.prod(max(length, 1) for length in shape[:64])
+            if not _PLAIN_DTYPE.fullmatch(dtype) or extent > MAX_BYTES:
+                raise ValueError("not a plain array")
+            return np.frombuffer(data, dtype).reshape(shape).copy()
+        case Items(kind, items):
+            return {"list": list, "tuple": tuple, "set": set}[kind](each(items))
+        case Handle():
+            return resolve(node)
+        case Pairs(keys, values):
+            return dict(zip(each(keys), each(values), strict=True))
+        case Binary(data):
+            return data
+        case Complex(real, imag):
+            return complex(real, imag)
+        case Drawing(fields):
+            return Plot(**dict(zip(fields, each(fields.values()), strict=True)))
+        case Table(index, names, columns):
+            return _unpack_table(*each([index, names]), each(columns))
+
+
+def plain_text(text: str) -> str:
+    """The text as an exact `str` that UTF-8 can hold."""
+    return str.encode(text, errors="replace").decode()
+
+
+def _pack_integer(value: int) -> int | float:
+    if value.bit_length() < 64:
+        return value
+    return float(value) if value.bit_length() < 1024 else math.inf * (1 if value > 0 else -1)
+
+
+def _unpack_table(index: Any, names: Any, columns: list[Any]) -> Any:
+    import pandas as pd
+
+    # pandas would repeat a lone number down the whole index.
+    if any(len(column) != len(index) or isinstance(column, str) for column in columns):
+        raise ValueError("ragged table")
+    if names is None:
+        return pd.Series(*columns, index=index)
+    return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis=1)
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    """`isinstance`, without importing a library that nobody has used."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))

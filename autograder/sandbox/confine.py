@@ -1,0 +1,97 @@
+"""What a fresh fork gives up before it sees any student code. Linux only."""
+
+import ctypes
+import os
+import resource
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pyprctl
+from py_landlock import AccessFs, Landlock
+
+from autograder.course.settings import Limits
+from autograder.sandbox.policy import DEVICES, Fence, landlock_version, spare_users
+from autograder.sandbox.syscalls import build_filter
+
+_CLONE_NEWUSER = 0x10000000
+_SIGNAL_SCOPING_VERSION = 6
+_READ = AccessFs.READ_FILE | AccessFs.EXECUTE
+_SPECIAL_FILES = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK
+
+
+class Confinement:
+    """Prepared once, and applied in each fork."""
+
+    def __init__(self, fence: Fence, root: Path, readable: list[Path]) -> None:
+        self._fence, self._root, self._readable = fence, root, readable
+        self._users = spare_users()
+        scoped = bool(self._users) or landlock_version() >= _SIGNAL_SCOPING_VERSION
+        self._filter = build_filter(signals_are_scoped=scoped)
+        self._tasks_elsewhere = 0 if self._users else _count_own_tasks()
+        pyprctl.set_child_subreaper(True)
+
+    def apply(self, scratch: Path, limits: Limits) -> None:
+        with suppress(OSError):  # When memory runs out, the kernel should pick this process.
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        tasks = limits.processes
+        # In a user namespace the limit counts this submission's tasks alone.
+        if not self._users and ctypes.CDLL(None).unshare(_CLONE_NEWUSER) != 0:
+            tasks += self._tasks_elsewhere + 1024
+        _limit(resource.RLIMIT_NPROC, tasks)
+        _limit(resource.RLIMIT_DATA, psutil.Process().memory_info().data + (limits.memory_mb << 20))
+        _limit(resource.RLIMIT_FSIZE, limits.disk_mb << 20)
+        _limit(resource.RLIMIT_NOFILE, 256)
+        _limit(resource.RLIMIT_CORE, 0)
+
+        if self._fence == "chroot":
+            os.chroot(self._root)
+            scratch = "/" / scratch.relative_to(self._root)
+        os.chdir(scratch)
+        self._drop_privileges(scratch)
+        if self._fence == "landlock":
+            self._restrict_files(scratch)
+        # Changing user clears this, so it comes after.
+        _die_with_parent()
+        os.register_at_fork(after_in_child=_die_with_parent)
+        self._filter.load()
+
+    def _drop_privileges(self, scratch: Path) -> None:
+        kept = set()
+        if self._users:
+            user = self._users[os.getpid() % len(self._users)]
+            for path in scratch, *scratch.rglob("*"):
+                os.chown(path, user, user)
+            if self._fence == "landlock":
+                # Python may lie under /root. Landlock, not file modes, decides what can be read.
+                wanted = pyprctl.Cap.DAC_READ_SEARCH, pyprctl.Cap.DAC_OVERRIDE
+                kept = set([cap for cap in wanted if pyprctl.cap_permitted.has(cap)][:1])
+                with suppress(PermissionError):  # So that `access` agrees with `open`.
+                    pyprctl.securebits.no_setuid_fixup = True
+            pyprctl.cap_set_ids(uid=user, gid=user, groups=[])
+        pyprctl.CapState(effective=kept, permitted=kept, inheritable=set()).set_current()
+
+    def _restrict_files(self, scratch: Path) -> None:
+        rules = Landlock(strict=False)
+        for path in self._readable:
+            rules.add_path_rule(path, access=_READ | AccessFs.READ_DIR if path.is_dir() else _READ)
+        rules.add_path_rule(*DEVICES, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+        rules.add_path_rule(scratch, access=AccessFs(sum(AccessFs)) & ~_SPECIAL_FILES)
+        rules.apply()
+
+
+def _limit(kind: int, value: int) -> None:
+    _, ceiling = resource.getrlimit(kind)
+    value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+    resource.setrlimit(kind, (value, value))
+
+
+def _die_with_parent() -> None:
+    pyprctl.set_pdeathsig(signal.SIGKILL)
+
+
+def _count_own_tasks() -> int:
+    processes = (process.info for process in psutil.process_iter(["uids", "num_threads"]))
+    mine = (info for info in processes if info["uids"] and info["uids"].real == os.getuid())
+    return sum(info["num_threads"] or 1 for info in mine)
