@@ -42,6 +42,8 @@ def export(
         raise UsageError("--out would overwrite the roster. Choose another name.")
     with Gradebook.open(folder) as book:
         outline, settings, standings = book.outline, book.gradescope, list(book.standings())
+        if book.unfinished:
+            raise UsageError("The last run of `grade` has not finished. Run it again first.")
     # Otter's file has automatic marks alone, so written ones join it only once marking has begun.
     with_written = format != "otter" or any(w.mark for s in standings for w in s.written.values())
     ready = _ready(standings, tell, hold_unmarked=with_written and not partial)

@@ -124,7 +124,7 @@ def _new_sheet(
     known = [(key, person) for key, person in listed if person.ids.keys() & system.keys]
     if not known:
         raise UsageError(
-            f"No student has an id that {system.name} knows. Give its {system.download} as --roster."
+            f"No student has a {system.name} id. Give its {system.download} as --roster."
         )
     tell(
         f"Left out, for want of an id that {system.name} knows",

@@ -16,7 +16,7 @@ from autograder.records import Outline
 _MAX_PARSED = 20_000  # Characters. Anything longer is no stub.
 _MAX_REDEFINITIONS = 10
 _IMPORT = re.compile(
-    r"^[ \t]*(?:from +\.*(?P<source>[\w.]+) +import *(?P<names>\([^()]*\)|.+)"
+    r"^[ \t]*(?:from +\.*(?P<source>\w[\w.]{0,200}) +import *(?P<names>\([^()]*\)|.+)"
     r"|import +(?P<modules>.+)"
     r"|%(?:run|load) +(?:-\w +)*['\"]?(?:[\w.]*/)*(?P<script>\w+))",
     re.MULTILINE,

@@ -16,7 +16,7 @@ from autograder.intake.files import MB, clean
 from autograder.records import Cell
 
 MAX_CELLS = 5_000
-MAX_CODE_CHARACTERS = 2 * MB
+MAX_SOURCE_CHARACTERS = 2 * MB
 MAX_JSON_VALUES = 4_000_000
 MAX_METADATA_DEPTH = 64
 MAX_FIGURES = 24
@@ -36,9 +36,9 @@ _DECLARED_ENCODING = re.compile(
     rb"(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*((?:latin|iso|cp|windows|mac|koi|gb|big|euc|s)[-\w]*)",
     re.IGNORECASE,
 )
-_PYTHON = re.compile(
-    r"^(def \w+ ?\(|class \w+ ?[(:]|import \w|from [\w.]+ import |\w+ *= *\S)", re.MULTILINE
-)
+_PYTHON = re.compile(r"(?m)^(def \w+ ?\(|class \w+ ?[(:]|import \w|from [\w.]+ import )")
+_BINARY = re.compile(rb"[\x00-\x08]")
+_PASTED_PICTURE = re.compile(r"data:image/\w{1,9};base64,[\w+/=]*")
 
 
 class Document(Struct, frozen=True, kw_only=True):
@@ -49,6 +49,10 @@ class Document(Struct, frozen=True, kw_only=True):
     is_notebook: bool = False
     metadata: dict[str, Any] = {}
     figures: tuple[bytes, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return sum(len(cell.source) for cell in self.cells)
 
     @property
     def code(self) -> str:
@@ -63,15 +67,19 @@ def read_document(name: str, content: bytes) -> Document:
     text = _decode(content)
     if text.lstrip().startswith("{"):
         document = _read_notebook(name, text)
-    elif text.strip() and ("\0" in text or not (name.endswith(".py") or _PYTHON.search(text))):
-        raise Unreadable(f"{name} is not a notebook (it is not JSON) or a Python script.")
-    else:
+    elif (
+        _PYTHON.search(text)
+        or not text.strip()
+        or (name.lower().endswith(".py") and not _BINARY.search(content))
+    ):
         document = Document(name=name, cells=(Cell("code", _source(text)),))
+    else:
+        raise Unreadable(f"{name} is not a notebook (it is not JSON) or a Python script.")
     if not any(cell.source.strip() for cell in document.cells):
         raise Unreadable(f"{name} is empty.")
-    if len(document.code) > MAX_CODE_CHARACTERS:
-        limit = MAX_CODE_CHARACTERS // MB
-        raise Unreadable(f"{name} holds more than the limit of {limit} MB of code.")
+    if document.size > MAX_SOURCE_CHARACTERS:
+        limit = MAX_SOURCE_CHARACTERS // MB
+        raise Unreadable(f"{name} holds more than the limit of {limit} MB of code and text.")
     return document
 
 
@@ -134,9 +142,10 @@ def _upgrade(name: str, notebook: dict[str, Any]) -> Any:
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
-    is_text = cell.get("cell_type") in ("markdown", "raw", "heading")
     source = _source(cell.get("source", cell.get("input")))
-    return Cell("text" if is_text else "code", source, _metadata(cell))
+    if cell.get("cell_type") in ("markdown", "raw", "heading"):
+        return Cell("text", _PASTED_PICTURE.sub("", source), _metadata(cell))
+    return Cell("code", source, _metadata(cell))
 
 
 def _source(lines: object) -> str:

@@ -114,13 +114,14 @@ def _blackboard(matches: Matches) -> Iterator[Attempt]:
         if username and (owner := group[0][0]["owner"]).endswith(f"_{username}"):
             title = owner.removesuffix(username)
             break
-    for group, (name, signed, originals) in groups:
+    names = {username: name for _, (name, username, _) in groups}
+    for group, (_, _, originals) in groups:
         first = group[0][0]
         username = first["owner"].removeprefix(title)
         day, time = first["time"][:10], first["time"][11:].replace("-", ":")
         yield Attempt(
             # A group's attempt is filed under its name, and signed by one member.
-            people=(Person(name if signed == username else username, {"username": username}),),
+            people=(Person(names.get(username, username), {"username": username}),),
             source=_source(group),
             files=tuple(
                 file.renamed(originals.get(file.name, match["file"]))

@@ -30,6 +30,7 @@ MAX_FILES = 5_000
 MAX_ZIP_ENTRIES = 100_000  # Litter included: a zipped virtual environment has tens of thousands.
 MAX_FOLDER_DEPTH = 24
 MAX_ZIP_DEPTH = 3
+MAX_ZIPS = 32
 
 WORK = re.compile(r"\.(ipynb|py|zip)\b", re.IGNORECASE)
 _LITTER = re.compile(
@@ -39,7 +40,8 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_UNSAFE = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)|[\x00-\x1f]|[^/]{256}")
+_UNSAFE = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.?(/|$)|[\x00-\x1f]")
+_MAX_PATH = 1_000
 _UTF8_FLAG = 0x800
 
 
@@ -156,7 +158,7 @@ def _refusal(name: str, mode: int) -> str:
         return "is a link, and links are never followed"
     if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
         return "is not an ordinary file"
-    if _UNSAFE.search(name):
+    if len(name) > _MAX_PATH or _UNSAFE.search(name) or re.search(rb"[^/]{256}", name.encode()):
         return "has an unsafe path"
     return _TOO_DEEP if name.count("/") > MAX_FOLDER_DEPTH else ""
 
@@ -180,11 +182,10 @@ def list_zip(file: File, max_entries: int = MAX_ZIP_ENTRIES) -> list[File]:
         cause = "is cut short, damaged or not a zip" if file.size else "is empty"
         raise Unreadable(f"{file.name} {cause}.") from None
     named = {name: member for member in members if (name := _member_name(member))}
-    environments = tuple(
-        found[1] for name in named if (found := re.match(r"(.+/)(pyvenv\.cfg$|conda-meta/)", name))
-    )
+    marks = (re.match(r"(.+/)(pyvenv\.cfg$|conda-meta/)", name) for name in named)
+    environments = tuple(islice({mark[1]: None for mark in marks if mark}, 10))
     return [
-        File(name, member.file_size, origin, member, _member_refusal(name, member))
+        File(name[:_MAX_PATH], member.file_size, origin, member, _member_refusal(name, member))
         for name, member in sorted(named.items())
         if not (name.endswith("/") or _is_litter(name) or name.startswith(environments))
     ]
@@ -227,19 +228,25 @@ def _open_on_disk(path: Path, *identity: int) -> zipfile.ZipFile:
 
 def expand(files: Iterable[File]) -> list[File]:
     """One submission's files, with each zip's members listed as in a folder of the zip's name."""
-    found: list[File] = []
     pending = [(file, 0) for file in islice(files, MAX_FILES + 1)]
-    unpacked = 0
+    if len(pending) > MAX_FILES:
+        raise Unreadable(f"The submission holds more than the limit of {MAX_FILES:,} files.")
+    found: list[File] = []
+    zips = inflated = 0
     for file, depth in pending:
-        if len(pending) > MAX_FILES:
-            raise Unreadable(f"The submission holds more than the limit of {MAX_FILES:,} files.")
         if file.is_zip and not file.refusal:
-            unpacked += file.size if file.member else 0
+            zips += 1
+            inflated += file.size if file.member else 0
             try:
-                if depth == MAX_ZIP_DEPTH or unpacked > MAX_TOTAL_BYTES:
-                    limit = f"{MAX_ZIP_DEPTH} levels or {MAX_TOTAL_BYTES // MB} MB"
-                    raise Unreadable(f"{file.name} is past the limit of {limit} for zips in zips.")
-                pending += [(m.renamed(f"{file.name}/{m.name}"), depth + 1) for m in list_zip(file)]
+                if depth == MAX_ZIP_DEPTH or zips > MAX_ZIPS or inflated > MAX_TOTAL_BYTES:
+                    limit = f"{MAX_ZIP_DEPTH} levels, {MAX_ZIPS} zips or {MAX_TOTAL_BYTES // MB} MB"
+                    raise Unreadable(f"{file.name} is past the limit of {limit} for inner zips.")
+                members = list_zip(file, MAX_ZIP_ENTRIES if zips == 1 else 2 * MAX_FILES)
+                if len(pending) > 1 and not any(WORK.search(member.name) for member in members):
+                    members = []  # It is data, for the notebook to open.
+                if len(pending) + len(members) > MAX_FILES:
+                    raise Unreadable(f"{file.name} is past the limit of {MAX_FILES:,} files.")
+                pending += [(one.renamed(f"{file.name}/{one.name}"), depth + 1) for one in members]
             except Unreadable as error:
                 file = replace(file, refusal=str(error)[len(file.name) + 1 : -1])
         found.append(file)

@@ -25,13 +25,17 @@ _EXTENSION = re.compile(r"(?<=.)(\.(ipynb|py|tar))?\.\w+$", re.IGNORECASE)
 _STAFF_FILE = re.compile(
     r"\..*|readme.*|data|.*\.(csv|tsv|xlsx?|md|toml|ya?ml|log)|requirements.txt", re.IGNORECASE
 )
+# Words in a file's name that say nothing of whose it is; `_VERSIONS` only inside one upload.
+_NUMBERED = re.compile(
+    r"_\d{4}_\d\d_\d\dT[\d_]+|\(\d+\)|(?<![a-z])"
+    r"(hw|homework|assignment|lab|ps|pset|project|untitled|v|copy|attempt|draft)"
+    r"[ _-]?\d{0,2}(?![a-z\d])",
+    re.IGNORECASE,
+)
 _COURSEWORK = (
-    r"(hw|homework|assignment|lab|ps|pset|project|untitled|v)\d{0,2}|\d{1,2}|\d+t\d+|copy|of|the"
-    r"|submission|notebooks?|main|src|code|files|tests?|data|utils?|helpers?|scratch|final|old"
+    "of|the|submission|notebooks?|main|src|code|files|tests|data|utils?|helpers?|final|old"
 )
-_VERSIONS = (
-    r"my|mine|new|answers?|solutions?|work|attempt\d?|draft\d?|backup|template|blank|starter"
-)
+_VERSIONS = r"my|mine|new|answers?|solutions?|work|scratch|backup|template|blank|starter"
 
 
 def find_downloads(
@@ -58,11 +62,14 @@ def find_downloads(
         found += recognised
         plain += [] if recognised else [(path, files, contents)]
 
-    classes = [_students_in(contents, outline, path.stem) for path, _, contents in plain]
-    are_classes = 2 * sum(count > 1 for count, _ in classes) >= len(plain)
-    for (path, files, contents), (count, students) in zip(plain, classes, strict=True):
-        if count >= (2 if are_classes else _SURELY_A_CLASS):
-            attempts = plain_attempts(students, notes, path.name)
+    counts = [_count_people(contents, outline, path.stem) for path, _, contents in plain]
+    are_sections = all(path.is_dir() for path, _, _ in plain) and min(counts, default=0) > 1
+    is_only_bundle = sum(bool(contents) for _, _, contents in plain) == 1
+    for (path, files, contents), count in zip(plain, counts, strict=True):
+        enough = 2 if are_sections else 3 if is_only_bundle else _SURELY_A_CLASS
+        # A folder with one folder in it may well be a class of one.
+        if count >= (_SURELY_A_CLASS if path.is_dir() and inside(contents) else enough):
+            attempts = plain_attempts(_unwrapped(contents), notes, path.name)
         elif len(listings) == 1 and path.is_dir() and not _is_one_student(contents, outline, path):
             attempts = plain_attempts(contents, notes, path.name)
         else:
@@ -130,19 +137,20 @@ def _unwrapped(files: list[File]) -> list[File]:
     return files
 
 
-def _students_in(files: list[File], outline: Outline, owner: str) -> tuple[int, list[File]]:
-    """How many people's work seems to be here, at least, and the level at which it lies."""
+def _count_people(files: list[File], outline: Outline, owner: str) -> int:
+    """How many people's work seems to be here, by the names and what they hold."""
     files = _unwrapped(files)
     children = {
         who: child
         for name, child in by_top(files).items()
-        if (who := _personal(name, outline, owner, _VERSIONS)) and _holds_work(child)
+        if (who := _personal(name, outline, owner, f"{_COURSEWORK}|{_VERSIONS}"))
+        and _holds_work(child)
     }
     if len(children) < 2 or len(children) >= _MAX_INSPECTED:
-        return len(children), files
+        return len(children)
     helpers = _imported(files, outline)
     codes = [_code(child, outline) for child in children.values() if child[0].name not in helpers]
-    return sum(code is None or bool(progress(code, outline)) for code in codes), files
+    return sum(code is None or any(progress(code, outline).values()) for code in codes)
 
 
 def _is_one_student(files: list[File], outline: Outline, folder: Path) -> bool:
@@ -159,15 +167,11 @@ def _is_one_student(files: list[File], outline: Outline, folder: Path) -> bool:
     return len(personal) < len(rest) and not any(c is None or progress(c, outline) for c in codes)
 
 
-def _personal(name: str, outline: Outline, owner: str, also: str = "copy") -> str:
+def _personal(name: str, outline: Outline, owner: str, common: str = _COURSEWORK) -> str:
     """What is left of a name without the words that any student might use."""
-    stem = re.sub(r"_\d{4}_\d\d_\d\dT[\d_]+", "", _EXTENSION.sub("", name))
-    if re.fullmatch(r"\d+|submission.?\d+", stem):
-        return stem
-    common = {*_words(f"{outline.name} {outline.title} {owner}")}
-    words = [word for word in _words(stem) if word not in common]
-    kept = [word for word in words if not re.fullmatch(f"{_COURSEWORK}|{also}", word)]
-    return " ".join(kept and [w for w in words if w in kept or w.isdecimal()])
+    given = _words(f"{outline.name} {outline.title} {owner}")
+    words = _words(_NUMBERED.sub(" ", _EXTENSION.sub("", name)))
+    return " ".join(word for word in words if not (word in given or re.fullmatch(common, word)))
 
 
 def _words(text: str) -> list[str]:

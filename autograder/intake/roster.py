@@ -105,7 +105,7 @@ def _read_table(path: Path) -> tuple[list[str], list[list[str]], dict[str, int]]
             "`Student ID`, `Username` or `Email`. Give the LMS's own gradebook or roster CSV."
         )
     try:
-        header, *rows = islice(_rows(text, separator), at, None)
+        header, *rows = islice(_rows(text, separator, strict=True), at, None)
     except csv.Error as error:
         raise UsageError(f"{path} is not valid CSV: {error}. Is a quote left open?") from None
     while not header[-1].strip():
@@ -131,9 +131,9 @@ def _read_text(path: Path) -> str:
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
+def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
     rows = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=True
+        io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True
     )
     return (row for row in rows if "".join(row).strip())
 

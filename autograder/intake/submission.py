@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from autograder.errors import Unreadable
 from autograder.intake.choice import Candidates
 from autograder.intake.definitions import defines, progress
-from autograder.intake.document import MAX_CODE_CHARACTERS, Document, read_document
+from autograder.intake.document import MAX_SOURCE_CHARACTERS, Document, read_document
 from autograder.intake.files import (
     MAX_FILE_BYTES,
     MAX_TOTAL_BYTES,
@@ -102,10 +102,10 @@ def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document
         elif _DISGUISED.search(f"/{file.name}"):
             candidates.append((False, file))
     candidates.sort(key=lambda c: (not c[0], c[1].name.count("/"), c[1].size, c[1].name))
-    bytes_left, code_left = MAX_TOTAL_BYTES, 2 * MAX_CODE_CHARACTERS
+    bytes_left, source_left = MAX_TOTAL_BYTES, 2 * MAX_SOURCE_CHARACTERS
     for count, (is_program, file) in enumerate(candidates):
         try:
-            if count >= MAX_CANDIDATES or bytes_left < 0 or code_left < 0:
+            if count >= MAX_CANDIDATES or bytes_left < 0 or source_left < 0:
                 raise Unreadable(f"{file.name} is past the limit on notebooks and scripts.")
             bytes_left -= file.size if file.size <= MAX_FILE_BYTES else 0
             document = read_document(file.name, file.read())
@@ -115,7 +115,7 @@ def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document
             continue
         if is_program or document.is_notebook or progress(document.code, outline):
             documents.append(document)
-            code_left -= len(document.code)
+            source_left -= document.size
     return documents, problems
 
 

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from autograder.intake.definitions import parse
+from autograder.intake.definitions import defines, parse
 from autograder.records import Cell, Outline, Written
 
 MAX_ANSWER_CHARACTERS = 50_000
@@ -19,7 +19,7 @@ _UNANSWERED = re.compile(
     r"[*_]?(Write your answer here|Type your answer here, replacing this text)\.[*_]?"
 )
 # How Jupyter and Colab carry text cells into a script: as comments, or as bare strings.
-_SCRIPT_TEXT = re.compile(r'^((?:#.*\n)+)|^r?"""((?s:.*?))"""$', re.MULTILINE)
+_SCRIPT_TEXT = re.compile(r'^((?:#.*\n)+)|^r?"""([^"]*(?:"(?!"")[^"]*)*)"""$', re.MULTILINE)
 _SCRIPT_MARKER = re.compile(r"^# ?(%%|In ?\[).*", re.MULTILINE)
 
 
@@ -36,29 +36,31 @@ def find_answers(cells: Sequence[Cell], outline: Outline) -> dict[str, str]:
         return {}
     cells = [part for cell in cells if cell.source.strip() for part in _split(cell)]
     prompts = _find_prompts(cells, outline)
-    parts: dict[str, dict[int, str]] = {id: {} for id in outline.written}
+    parts: dict[str, list[str]] = {id: [] for id in outline.written}
     for index, cell in enumerate(cells):
         if id := prompts.get(index):
-            parts[id][index] = _beside_prompt(cell.source, outline.written[id].prompt)
+            parts[id].append(_beside_prompt(cell.source, id, outline.written[id].prompt))
         elif (id := _tag(cell)) in parts:
-            parts[id][index] = _prose(cell, outline.starter) or cell.source
+            parts[id].append(_prose(cell, outline.starter) or cell.source)
         else:
             continue
+        has_begun = index not in prompts or bool(parts[id][-1].strip())
         for later in range(index + 1, len(cells)):
             if later in prompts or _tag(cells[later]) in parts:
                 break
-            has_begun = later > index + 1 or index not in prompts or parts[id][index].strip()
-            if not (text := _prose(cells[later], outline.starter)):
+            if _is_heading(cells[later]) and not _heads_answer(cells, later, has_begun):
                 break
-            if _is_heading(cells[later]) and not _heads_answer(cells, later, bool(has_begun)):
+            if text := _prose(cells[later], outline.starter):
+                parts[id].append(text)
+                has_begun = True
+            elif has_begun or _is_given(cells[later].source, outline):
                 break
-            parts[id][later] = text
     answers = {id: _join(found) for id, found in parts.items()}
     return {id: answer for id, answer in answers.items() if answer}
 
 
-def _join(parts: dict[int, str]) -> str:
-    texts = (_UNANSWERED.sub("", text).strip() for text in parts.values())
+def _join(parts: list[str]) -> str:
+    texts = (_UNANSWERED.sub("", text).strip() for text in parts)
     answer = "\n\n".join(dict.fromkeys(filter(None, texts)))
     if len(answer) > MAX_ANSWER_CHARACTERS:
         return f"{answer[:MAX_ANSWER_CHARACTERS]}\n\n[Cut at {MAX_ANSWER_CHARACTERS:,} characters.]"
@@ -97,20 +99,24 @@ def _find_prompts(cells: Sequence[Cell], outline: Outline) -> dict[int, str]:
         if (label := _LABELS.match(text)) and label["id"] in outline.written
     }
     for id, written in outline.written.items():
-        for pattern in (_words(written.prompt), rf"(?i)\A[#*` ]*{re.escape(id)}[*`]*([:.\n]|\Z)"):
+        for pattern in (_words(written.prompt), _bare_id(id)):
             if pattern and id not in prompts.values():
                 found = {index: id for index, text in texts.items() if re.search(pattern, text)}
                 prompts = found | prompts
     return prompts
 
 
+def _bare_id(id: str) -> str:
+    return rf"(?i)\A[#*` ]*{re.escape(id)}[*`]*([:.\n][*`]*|\Z)"
+
+
 def _words(text: str) -> str:
     return r"\s+".join(map(re.escape, text.split()))
 
 
-def _beside_prompt(source: str, prompt: str) -> str:
+def _beside_prompt(source: str, id: str, prompt: str) -> str:
     """What was typed into the prompt's own cell."""
-    label = _LABELS.match(source)
+    label = _LABELS.match(source) or re.match(_bare_id(id), source)
     rest = re.sub(_words(prompt), "", source[label.end() if label else 0 :], count=1)
     given = {line.strip() for line in prompt.splitlines()} - {""}
     return "\n".join(line for line in rest.splitlines() if line.strip() not in given)
@@ -126,6 +132,16 @@ def _heads_answer(cells: Sequence[Cell], index: int, has_begun: bool) -> bool:
         return True
     following = cells[index + 1 : index + 2]
     return not has_begun and any(_is_heading(c) or _LABELS.match(c.source) for c in following)
+
+
+def _is_given(code: str, outline: Outline) -> bool:
+    """Whether a code cell is the template's, and not an experiment put before the answer."""
+    given = set(outline.starter.splitlines()) - {""}
+    return (
+        "grader." in code
+        or not given.isdisjoint(code.splitlines())
+        or any(defines(code, name) for name in outline.names)
+    )
 
 
 def _prose(cell: Cell, starter: str) -> str:
