@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from autograder.cli.audit import audit
 from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.gradebook import gradebook
@@ -29,6 +30,7 @@ def main() -> None:
     """Build, check and grade machine-learning assignments."""
 
 
+main.add_command(audit)
 main.add_command(export)
 main.add_command(grade)
 main.add_command(gradebook)

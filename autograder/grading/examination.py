@@ -43,6 +43,7 @@ class Examination:
     notebook: NotebookRun
     seconds: dict[str, float]  # By question.
     mentions: Callable[[tuple[str, ...]], bool]  # Whether the code could import these modules.
+    stop_early: bool = False  # Leave a question as soon as it has lost a point.
 
     def __post_init__(self) -> None:
         self._settings = self.suite.bench.assignment.settings
@@ -56,12 +57,19 @@ class Examination:
                 earlier = self._prerequisites(question).values()
                 if any(each.failed_with(OutOfTime) for each in earlier):
                     waiting.add(question)
-                elif not attempt.failed_with(Stopped, Forbidden):
+                elif not self._is_over(attempt):
                     checks = [check for check in self.suite.of(question) if check.hidden == hidden]
                     attempt.verdicts |= self._try(question, checks).verdicts
                 if not hidden:
                     attempt.quotable = dict(attempt.verdicts)
         return {id: self._best(id, was_tried=id not in waiting) for id in self._attempts}
+
+    def _is_over(self, attempt: Attempt) -> bool:
+        if self.stop_early and any(
+            v.failure and c.mark.points for c, v in attempt.verdicts.items()
+        ):
+            return True
+        return attempt.failed_with(Stopped, Forbidden)
 
     def _best(self, question: str, was_tried: bool) -> Attempt:
         """One mistake costs once: try again with the reference in place of failed prerequisites."""
@@ -100,7 +108,7 @@ class Examination:
                     self._stand_in(session, id, attempt)
                 for check in checks:
                     attempt.verdicts[check] = self.suite.run(check, session.link)
-                    if attempt.failed_with(Stopped, Forbidden):
+                    if self._is_over(attempt):
                         break
         except Failure as failure:
             attempt.verdicts = {checks[0]: Verdict(failure, failure.message)}

@@ -60,7 +60,7 @@ class AssignmentGrader:
             names=settings.names,
             starter=starter,
         )
-        self._diagnoser = Diagnoser(self.suite)
+        self.diagnoser = Diagnoser(self.suite)
         self._data = assignment.data_files()
 
     @cached_property
@@ -91,13 +91,13 @@ class AssignmentGrader:
         """Grade every question, or only some."""
         chosen = [id for id in self.outline.questions if questions is None or id in questions]
         try:
-            attempts, notes = self._examine(submission, chosen)
+            attempts, notes = self.examine(submission, chosen)
             results = tuple(
                 score_question(
                     id,
                     self.suite.of(id),
                     attempt,
-                    self._diagnoser.diagnose(id, attempt.verdicts) if diagnose else "",
+                    self.diagnoser.diagnose(id, attempt.verdicts) if diagnose else "",
                 )
                 for id, attempt in attempts.items()
             )
@@ -120,9 +120,15 @@ class AssignmentGrader:
             metrics={name: value for _, v in verdicts for name, value in v.metrics.items()},
         )
 
-    def _examine(
-        self, submission: Submission, questions: list[str]
+    def examine(
+        self,
+        submission: Submission,
+        questions: list[str],
+        *,
+        seconds: dict[str, float] | None = None,
+        stop_early: bool = False,
     ) -> tuple[dict[str, Attempt], list[str]]:
+        """The verdicts behind a grade, and notes on the cells. `seconds` replaces the limits."""
         cells = _cells_to_run(submission, self.outline.names)
         files = submission.files | self._data
         notebook = NotebookRun(
@@ -137,7 +143,8 @@ class AssignmentGrader:
 
         try:
             with notebook:
-                examination = Examination(self.suite, notebook, self.question_seconds, mentions)
+                limits = seconds or self.question_seconds
+                examination = Examination(self.suite, notebook, limits, mentions, stop_early)
                 return examination.run(questions), notebook.notes
         except Stopped as stop:
             lost = {id: Attempt({self.suite.of(id)[0]: Verdict(stop)}) for id in questions}

@@ -16,7 +16,7 @@ def test_spread(student, reference, rng, m):
 @pytest.mark.parametrize("m", [7, 2, 500])
 def test_standardize(student, reference, rng, m):
     """Matches on small floats and on integers, few and many."""
-    for x in rng.normal(0, 1e-6, m), rng.permutation(3 * m)[:m]:
+    for x in rng.normal(0, 1e-9, m), rng.permutation(3 * m)[:m]:
         expect.close(student.standardize(x), reference.standardize(x))
 
 

@@ -1,0 +1,1 @@
+"""Measuring an assignment's checks with right answers, known mistakes and mutants."""

@@ -1,0 +1,93 @@
+"""Finding checks that compare nothing, by falsifying the solution's results on their way back.
+
+A mutant cannot show this, as one that crashes fails even a check that only calls it.
+"""
+
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from autograder.checks.collect import Check
+from autograder.checks.explain import MISFIT
+from autograder.checks.suite import Suite
+from autograder.errors import GraderFault
+from autograder.expect.values import RETURNED_NONE
+from autograder.remote.failure import Failure, Stopped
+from autograder.remote.link import Link
+from autograder.remote.messages import Answer, Reply, Request
+from autograder.remote.wire import Array, Handle, Node
+
+_Lie = Callable[[Any], Any]
+
+
+def can_fail(suite: Suite, check: Check) -> bool:
+    """Whether the check objects to any false result."""
+    rng = np.random.default_rng(0)
+    lies: list[_Lie] = [
+        lambda x: x + rng.integers(1, 1000, x.shape) * (1 + np.abs(x)),
+        lambda x: x - rng.integers(1, 1000, x.shape) * (1 + np.abs(x)),
+        np.zeros_like,
+        lambda x: x[:-1] if x.ndim else np.array([x, x]),
+        lambda x: x * np.nan,
+    ]
+    for lie in lies:
+        with suppress(GraderFault):
+            if is_objection(suite.run(check, _lying_link(suite, lie)).failure):
+                return True
+    return False
+
+
+def is_objection(failure: Failure | None) -> bool:
+    """Whether a check judged a value, and was not merely there when the answer broke down."""
+    if not failure or isinstance(failure, Stopped) or failure.hint == RETURNED_NONE:
+        return False
+    if frames := [frame for frame, _ in traceback.walk_tb(failure.__traceback__)]:
+        return frames[-1].f_globals["__name__"] != Link.__module__
+    # Never raised, so it explains an `assert`, the answer's own exception or a misfit.
+    return failure.evidence is None and failure.symptom != MISFIT
+
+
+def _lying_link(suite: Suite, lie: _Lie) -> Link:
+    link = Link.local(vars(suite.bench.solution))
+    honest, answer = link.transport, link.answer
+
+    def falsify(value: Any) -> Any:
+        if isinstance(value, bool):
+            return not value
+        if isinstance(value, str):
+            return ""
+        if isinstance(value, list):
+            return [falsify(item) for item in value]
+        if isinstance(value, dict):
+            return {key: falsify(item) for key, item in value.items()}
+        if isinstance(value, int | float | Array):
+            numbers = np.asarray(link.unpack(value))
+            if numbers.dtype.kind not in "biuf":
+                return value
+            false = np.asarray(~numbers if numbers.dtype == bool else lie(numbers))
+            return link.pack(false if false.ndim else false.item())
+        if isinstance(value, Node) and not isinstance(value, Handle):
+            parts = {"items", "values", "columns", "fields"}.intersection(value.__struct_fields__)
+            return msgspec.structs.replace(value, **{p: falsify(getattr(value, p)) for p in parts})
+        return value
+
+    def transport(request: Request, callback: Answer) -> Reply:
+        reply = honest(request, callback)
+        if reply.raised:
+            return reply if request.operation != "call" else Reply()
+        arrays = {at: arg for at, arg in enumerate(request.args) if isinstance(arg, Array)}
+        changed = falsify(arrays) if link.in_place else {}
+        return Reply(falsify(reply.value), changed=changed)
+
+    def call_back(request: Request) -> Reply:
+        if request.operation == "call":
+            request.args = falsify(request.args)
+        return answer(request)
+
+    link.transport = transport
+    vars(link)["answer"] = call_back
+    return link
