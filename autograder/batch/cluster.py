@@ -26,6 +26,7 @@ from autograder.records import Outline, Result, Submission, Work
 
 try:
     import distributed
+    from distributed.comm.addressing import get_address_host_port
 except ImportError:
     raise UsageError("--scheduler needs Dask: pip install 'ml-autograder[cluster]'") from None
 
@@ -71,6 +72,7 @@ def grade_on_cluster(
     place = f"{socket.gethostname()}:{out.resolve()}".encode(errors="replace")
     plugin = "autograder-" + hashlib.sha256(place).hexdigest()[:16]
     try:
+        get_address_host_port(address)  # A client that fails on this takes a minute to close.
         client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise UsageError(f"Cannot use the scheduler at {address}: {error}") from None

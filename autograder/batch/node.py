@@ -20,7 +20,7 @@ from autograder.batch.outcome import fault, grade
 from autograder.batch.pool import exit_when_closed
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, UsageError
-from autograder.records import Outline, Result, Submission
+from autograder.records import Grader, Outline, Result, Submission
 
 
 class Parcel(Struct, frozen=True):
@@ -37,14 +37,14 @@ def pack(assignment: Assignment | Path) -> tuple[dict[str, bytes], str]:
     """The files of an assignment and its solution, or an Otter bundle, and which is which."""
     if isinstance(assignment, Path):
         return {assignment.name: assignment.read_bytes()}, assignment.name
-    folders = {"assignments": assignment.folder, "solutions": assignment.secrets}
+    folder, secrets, course = assignment.folder, assignment.secrets, assignment.course
+    shared = (parent / "conftest.py" for parent in (course, folder.parent, secrets.parent))
     files = {
-        f"{kind}/{assignment.name}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-        for kind, folder in folders.items()
-        for path in folder.rglob("*")
+        path.relative_to(course).as_posix(): path.read_bytes()
+        for path in (*folder.rglob("*"), *secrets.rglob("*"), *shared)
         if path.is_file() and "__pycache__" not in path.parts
     }
-    return files, f"assignments/{assignment.name}"
+    return files, folder.relative_to(course).as_posix()
 
 
 class Node:
@@ -83,23 +83,33 @@ def _serve(pipe: Connection) -> None:
     for name, contents in parcel.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(contents)
-    failure = None
     with ExitStack() as stack:
-        try:
-            grader = open_grader(
-                find_assignment(parcel.assignment),
-                trusted=parcel.trusted,
-                private=[folder.parent],
-                preload=parcel.preload,
-            )
-            if grader.outline != parcel.outline:
-                raise GraderFault("The assignment reads differently. Install the same autograder.")
-            stack.enter_context(grader)
-        except (GraderFault, UsageError) as error:
-            failure = fault(f"On {socket.gethostname()}: {error}")
+        grader = _enter(stack, parcel, folder)
         while True:
             submission = pipe.recv()
-            pipe.send(failure or grade(grader, submission))
+            result = grader if isinstance(grader, Result) else grade(grader, submission)
+            if result.status == "error" and result is not grader:
+                # The sandbox itself may have been killed, so try once more in a fresh one.
+                stack.close()
+                grader = _enter(stack, parcel, folder)
+                result = grader if isinstance(grader, Result) else grade(grader, submission)
+            pipe.send(result)
+
+
+def _enter(stack: ExitStack, parcel: Parcel, folder: Path) -> Grader | Result:
+    """A warm grader or, if there can be none here, the result that everyone gets."""
+    try:
+        grader = open_grader(
+            find_assignment(parcel.assignment),
+            trusted=parcel.trusted,
+            private=[folder.parent],
+            preload=parcel.preload,
+        )
+        if grader.outline != parcel.outline:
+            raise GraderFault("The assignment reads differently. Install the same autograder.")
+        return stack.enter_context(grader)
+    except (GraderFault, UsageError) as error:
+        return fault(f"On {socket.gethostname()}: {error}")
 
 
 if __name__ == "__main__":

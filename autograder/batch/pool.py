@@ -1,5 +1,6 @@
 """Workers forked from a warm grader, which are replaced if they die and never outlive it."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,7 @@ def grade_locally(
     workers: dict[Connection, BaseProcess] = {}
     busy: dict[Connection, int] = {}
     lifeline = os.pipe()
+    gc.freeze()  # Or each worker's first collection would copy the whole heap.
 
     def start() -> Connection:
         ours, theirs = multiprocessing.Pipe()

@@ -14,19 +14,20 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from autograder.errors import GraderFault
+from autograder.errors import GraderFault, UsageError
 from autograder.gradebook import Gradebook, Standing
+from autograder.gradebook.database import FILENAME
 from autograder.gradebook.sheet import write_grades
 from autograder.reports.results_json import standing_json
 
 PARTIAL = ".partial"
 
 
-def publish(book: Gradebook, keys: Iterable[str] | None = None, *, report: bool = True) -> None:
-    """Update `grades.csv`, these students' files (by default everyone's) and the report."""
+def publish(book: Gradebook, *, report: bool = True) -> None:
+    """Update `grades.csv`, every student's files and the report."""
     with _Outputs.locked(book) as outputs:
         outputs.write_once("grades.csv", outputs.write_grades)
-        faults = outputs.write_students(keys)
+        faults = outputs.write_everyone()
         if report:
             outputs.write_once("report.html", outputs.write_report)
     if faults:
@@ -39,6 +40,12 @@ def publish_students(book: Gradebook, keys: Iterable[str]) -> None:
     """Update only these students' files. A page that fails is left for `publish` to report."""
     with _Outputs.locked(book) as outputs:
         outputs.write_students(keys)
+
+
+def refuse_foreign_grades(folder: Path) -> None:
+    """A `grades.csv` without a gradebook is someone's own, perhaps the LMS's."""
+    if (folder / "grades.csv").exists() and not (folder / FILENAME).exists():
+        raise UsageError(f"{folder}/grades.csv would be overwritten. Move it, or change --out.")
 
 
 class _Outputs:
@@ -72,14 +79,21 @@ class _Outputs:
             self._replace(name, write)
             self.book.set_published(name, self.revision, self._look(name))
 
-    def write_students(self, keys: Iterable[str] | None) -> list[str]:
+    def write_everyone(self) -> list[str]:
+        book = self.book
+        for folder in book.withdrawn():
+            shutil.rmtree(book.folder / folder, ignore_errors=True)
+        unchanged = book.published("students")[0] == self.revision
+        faults = self.write_students(
+            filter(self._is_damaged, book.keys()) if unchanged else book.keys()
+        )
+        if not faults:
+            book.set_published("students", self.revision, "")
+        return faults
+
+    def write_students(self, keys: Iterable[str]) -> list[str]:
         """Returns what went wrong: one page that cannot be drawn must not cost the others."""
-        book, everyone = self.book, keys is None
-        if everyone and book.published("students")[0] == self.revision:
-            keys = filter(self._is_damaged, book.keys())
-        if everyone:
-            for folder in book.withdrawn():
-                shutil.rmtree(book.folder / folder, ignore_errors=True)
+        book = self.book
         shared = msgspec.json.encode((self.outline, self.gradescope, book.fingerprint))
         faults = []
         for standing in book.standings(keys):
@@ -95,8 +109,6 @@ class _Outputs:
                 faults.append(f"{key}: {error!r}")
             else:
                 book.set_published(f"students/{key}", source, self._look(*_files(key)))
-        if everyone and not faults:
-            book.set_published("students", self.revision, "")
         return faults
 
     def _is_damaged(self, key: str) -> bool:

@@ -2,9 +2,11 @@
 
 import os
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,14 +15,16 @@ from autograder.batch import graders, terminal
 from autograder.batch.enrol import updated_students
 from autograder.batch.outcome import Outcome, fault
 from autograder.batch.pool import grade_locally
-from autograder.batch.publish import publish, publish_students
-from autograder.course.assignment import Assignment
+from autograder.batch.publish import publish, publish_students, refuse_foreign_grades
 from autograder.errors import GraderFault, UsageError
 from autograder.gradebook import Gradebook, Student
 from autograder.intake.roster import read_roster
 from autograder.intake.uploads import Upload, find_uploads
+from autograder.records import Grader
 
+DEFAULT_FOLDER = Path("grades")
 INTERRUPTED = 130
+PUBLISH_SECONDS = 0.1  # Results are saved one by one, but their pages are cheaper a few at a time.
 
 
 def grade_class(
@@ -35,30 +39,53 @@ def grade_class(
 ) -> int:
     """Grade whatever has no current result in `out`, tell the terminal, and return an exit code."""
     found = graders.find_assignment(assignment)
-    grader = graders.open_grader(found, trusted=trusted)
-    outline = grader.outline
-    # Unconfined code could have forged its result, so a confined run does not take its word.
-    fingerprint = grader.fingerprint + ("+trusted" if trusted else "")
-    out = out or Path("grades", outline.name)
-    uploads = find_uploads(paths, outline, read_roster(roster) if roster else None, ignore=[out])
+    private = [path.resolve() for path in (*paths, out or DEFAULT_FOLDER, roster) if path]
+    open_grader = partial(graders.open_grader, found, trusted=trusted, private=private)
+    grader = open_grader()
+    outline, fingerprint = grader.outline, grader.fingerprint
+    folder = out or DEFAULT_FOLDER / outline.name
+    listed = read_roster(roster) if roster else None
+    uploads = find_uploads(paths, outline, listed, ignore=[out or DEFAULT_FOLDER])
     terminal.say(*uploads.notes)
 
-    with _alone_in(out), Gradebook.create(out, outline, graders.gradescope_settings(found)) as book:
+    def grade(some: Sequence[Upload]) -> Generator[Outcome, None, None]:
+        if not some:
+            return
+        preload = graders.common_imports(some, outline)
+        if scheduler:
+            from autograder.batch.cluster import grade_on_cluster
+            from autograder.batch.node import Parcel, pack
+
+            parcel = Parcel(*pack(found), outline, trusted, preload)
+            yield from grade_on_cluster(scheduler, parcel, some, folder)
+            return
+        # The sandbox itself may have been killed, so errors get a second chance in a fresh one.
+        again = []
+        warm = open_grader(preload=preload) if preload else grader
+        with closing(_grade_here(warm, some, jobs)) as outcomes:
+            for outcome in outcomes:
+                if outcome.result.status == "error":
+                    again.append(outcome.upload)
+                else:
+                    yield outcome
+        if again:
+            yield from _grade_here(open_grader(preload=preload), again, jobs)
+
+    settings = graders.gradescope_settings(found)
+    with _alone_in(folder), Gradebook.create(folder, outline, settings) as book:
         students = updated_students(book, uploads)
         digests = {upload.student: upload.digest() for upload in uploads.uploads}
         current = book.digests(fingerprint)
         pending = [u for u in uploads.uploads if current.get(u.student) != digests[u.student]]
         try:
             if pending or students or book.unfinished or fingerprint != book.fingerprint:
-                private = [path.resolve() for path in (*paths, out, *filter(None, [roster]))]
                 teams = _teams(pending, digests)
-                firsts = [team[0] for team in teams.values()]
-                outcomes = _grade(found, book, firsts, private, jobs, scheduler, trusted)
+                outcomes = grade([team[0] for team in teams.values()])
                 with book.run(fingerprint), closing(outcomes):
                     _save(book, outcomes, teams, students, digests)
             publish(book)
         except KeyboardInterrupt:
-            publish(book, keys=(), report=False)
+            publish(book, report=False)
             terminal.say("Stopped. What was graded is saved; run the same command for the rest.")
             return INTERRUPTED
         terminal.summarise(book, len(pending), uploads.strangers)
@@ -67,17 +94,18 @@ def grade_class(
 
 
 @contextmanager
-def _alone_in(out: Path) -> Iterator[None]:
+def _alone_in(folder: Path) -> Iterator[None]:
     """A second run waits for the first, and then finds little left to do."""
-    lock = FileLock(out / ".grade.lock")
+    lock = FileLock(folder / ".grade.lock")
     try:
-        out.mkdir(parents=True, exist_ok=True)
+        refuse_foreign_grades(folder)
+        folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
-        terminal.say(f"Waiting for another run that is writing to {out}.")
+        terminal.say(f"Waiting for another run that is writing to {folder}.")
         lock.acquire()
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise UsageError(f"{out}: {error.strerror}. Choose another --out folder.") from None
+        raise UsageError(f"{folder}: {error.strerror}. Choose another --out folder.") from None
     try:
         yield
     finally:
@@ -93,34 +121,17 @@ def _teams(pending: Sequence[Upload], digests: dict[str, str]) -> dict[str, list
     return {team[0].student: team for team in teams.values()}
 
 
-def _grade(
-    assignment: Assignment | Path,
-    book: Gradebook,
-    uploads: Sequence[Upload],
-    private: Sequence[Path],
-    jobs: int | None,
-    scheduler: str | None,
-    trusted: bool,
+def _grade_here(
+    grader: Grader, uploads: Sequence[Upload], jobs: int | None
 ) -> Generator[Outcome, None, None]:
-    if not uploads:
-        return
-    outline = book.outline
-    preload = graders.common_imports(uploads, outline)
-    if scheduler:
-        from autograder.batch.cluster import grade_on_cluster
-        from autograder.batch.node import Parcel, pack
-
-        parcel = Parcel(*pack(assignment), outline, trusted, preload)
-        yield from grade_on_cluster(scheduler, parcel, uploads, book.folder)
-        return
-    grader = graders.open_grader(assignment, trusted=trusted, private=private, preload=preload)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     with ExitStack() as stack:
         try:
             stack.enter_context(grader)
         except GraderFault as error:
             yield from (Outcome(upload, fault(error)) for upload in uploads)
         else:
-            yield from grade_locally(grader, uploads, jobs or _cores())
+            yield from grade_locally(grader, uploads, jobs or cores or 1)
 
 
 def _save(
@@ -135,13 +146,12 @@ def _save(
     with book.transaction():
         for key in sorted(students.keys() - pending):
             book.save_student(students[key])
+    unpublished, published_at = [], 0.0
     for upload, result, work in terminal.track(outcomes, len(teams)):
-        keys = [member.student for member in teams[upload.student]]
         with book.transaction():
-            for key in keys:
+            for key in (member.student for member in teams[upload.student]):
                 book.save_result(students.get(key) or book.student(key), result, work, digests[key])
-        publish_students(book, keys)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+                unpublished.append(key)
+        if time.monotonic() > published_at + PUBLISH_SECONDS:
+            publish_students(book, unpublished)
+            unpublished, published_at = [], time.monotonic()

@@ -27,7 +27,8 @@ def say(*lines: str) -> None:
 
 def track(items: Iterable[T], total: int) -> Iterator[T]:
     """Show a progress bar, on a terminal. It has no thread, so workers can be forked under it."""
-    if not total:
+    if not (total and sys.stderr.isatty()):
+        yield from items
         return
     with click.progressbar(items, total, "Grading", show_pos=True, file=sys.stderr) as bar:
         yield from bar

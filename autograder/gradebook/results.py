@@ -170,9 +170,7 @@ class Results:
     ) -> None:
         """Replace a result and, if given, the work. An `error` never lasts, whatever its digest."""
         key, db = student.key, self._db
-        finite = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
-        stored = to_json(msgspec.structs.replace(result, metrics=finite))
-        result = msgspec.json.decode(stored, type=Result)  # Never store what cannot be read back.
+        result = _storable(result)
         with db.transaction():
             run = db.fact("run", int, 0)
             rows = db.run("SELECT run, result, previous FROM results WHERE student = ?", key)
@@ -180,7 +178,7 @@ class Results:
             db.run(
                 "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(key, self.fingerprint, "" if result.status == "error" else digest, run),
-                *(result.status, student.team, to_json(student), stored),
+                *(result.status, student.team, to_json(student), to_json(result)),
                 previous if last_run == run else last,
             )
             db.touch()
@@ -221,6 +219,16 @@ class Results:
 
     def set_published(self, name: str, source: str, look: str) -> None:
         self._db.run("REPLACE INTO published VALUES (?, ?, ?)", name, source, look)
+
+
+def _storable(result: Result) -> Result:
+    """The result as it will be read back. One that could not be must not spoil the gradebook."""
+    try:
+        finite = {name: float(x) for name, x in result.metrics.items() if math.isfinite(x)}
+        stored = to_json(msgspec.structs.replace(result, metrics=finite))
+        return msgspec.json.decode(stored, type=Result)
+    except (TypeError, msgspec.MsgspecError) as error:
+        return Result(status="error", attention=(f"The result cannot be stored: {error}",))
 
 
 def _change(key: str, stored: str | None, after: Result) -> Change | None:

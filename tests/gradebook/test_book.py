@@ -164,6 +164,8 @@ def test_whatever_a_student_can_put_in_a_result_is_read_back(book):
     book.save_result(ADA, odd, Work(code="\udcff", answers={"why": "\ud800"}, figures=(b"\xff",)))
     assert (book.result("ada").notes, book.result("ada").metrics) == (("a?\0b",), {"accuracy": 1})
     assert book.work("ada") == Work(code="?", answers={"why": "?"}, figures=(b"\xff",))
+    book.save_result(ADA, graded(add=math.nan))
+    assert book.standing("ada").result.status == "error"
 
 
 def test_a_student_is_found_by_id_or_name_but_never_guessed(book):

@@ -1,0 +1,130 @@
+"""`autograder grade`, run as a TA runs it."""
+
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from autograder.cli import main
+from autograder.gradebook import Gradebook
+
+HALF = "def add(a, b):\n    return a + b\n"
+ROSTER = "Name,SID,Email\nAda Sample,001,ada@example.edu\nBob Sample,002,bob@example.edu\n"
+
+
+def test_a_rerun_grades_only_what_changed_and_keeps_the_rest(course):
+    course.write("class/ada.py", course.solution)
+    course.write("class/bob.py", HALF)
+    course.write("class/cy.ipynb", '{"cells": [')
+    assert "Graded now: 3" in course.grade("class")
+    assert course.grades() == {"ada": "3", "bob": "1", "cy": "unreadable"}
+
+    page = course.root / "out/students/ada/feedback.html"
+    text = page.read_text()
+    page.unlink()
+    assert "Graded now: none" in course.grade("class")
+    assert page.read_text() == text
+
+    course.write("class/bob.py", course.solution)
+    course.write("late/dee.py", HALF)
+    said = course.grade("class/ada.py", "class/bob.py", "late/dee.py")
+    assert "Graded now: 2" in said
+    assert "bob: 1 to 3 (double 0 to 2)" in said
+    assert course.grades() == {"ada": "3", "bob": "3", "cy": "unreadable", "dee": "1"}
+
+
+def test_a_broken_check_is_nobodys_zero_and_is_tried_again(course):
+    course.write("class/ada.py", course.solution)
+    course.write("solutions/sums/solution.py", course.solution.replace("a + b", "a - b"))
+    for _ in range(2):
+        assert "Graded now: 1" in course.grade("class", code=1)
+    assert course.grades() == {"ada": "error"}
+    course.write("solutions/sums/solution.py", course.solution)
+    assert "ada: error to 3" in course.grade("class")
+
+
+def test_two_runs_at_once_grade_everyone_once(course):
+    for number in range(6):
+        course.write(f"class/s{number}.py", course.solution)
+    runs = [course.start("class") for _ in range(2)]
+    said = "".join(run.communicate(timeout=120)[0] for run in runs)
+    assert [run.returncode for run in runs] == [0, 0]
+    assert "Graded now: 6" in said and "Graded now: none" in said
+    assert list(course.grades().values()) == ["3"] * 6
+
+
+def test_a_run_that_cannot_write_any_more_is_finished_by_the_next(course):
+    for number in range(20):
+        course.write(f"class/s{number}.py", course.solution)
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    assert "saved before is safe" in course.grade(
+        "class", "--trusted", code=1, preexec_fn=limit_files
+    )
+    with Gradebook.open(course.root / "out") as book:
+        saved = len(book.keys())
+    assert 0 < saved < 20
+    assert f"Graded now: {20 - saved}" in course.grade("class", "--trusted")
+    assert list(course.grades().values()) == ["3"] * 20
+
+
+def test_killing_every_child_process_costs_nobody_a_grade(course):
+    for number in range(5):
+        course.write(f"class/s{number}.py", course.solution + "import time\ntime.sleep(0.2)\n")
+    run = course.start("class", "--jobs", "1")
+    while run.poll() is None and not (course.root / "out/students").exists():
+        time.sleep(0.01)
+    for child in psutil.Process(run.pid).children():
+        child.kill()
+    said, _ = run.communicate(timeout=120)
+    assert list(course.grades().values()) == ["3"] * 5, said
+
+
+def test_nobody_is_listed_twice_when_work_comes_in_parts(course):
+    course.write("roster.csv", ROSTER)
+    course.write("001.py", course.solution)
+    course.write("002.py", HALF)
+    course.grade("001.py", "--roster", "roster.csv")
+    assert course.grades() == {"001": "3", "002": "missing"}
+    with Gradebook.open(course.root / "out") as book:
+        book.adjust("001", 1, "Elegant")
+    (course.root / "002.py").rename(course.root / "bob.py")
+    course.grade("bob.py", "--roster", "roster.csv")
+    assert course.grades() == {"001": "4", "bob": "1"}
+    assert {path.name for path in (course.root / "out/students").iterdir()} == {"001", "bob"}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ["nothing", "ada.py"],
+        ["nothing.zip", "ada.py"],
+        ["sums", "nobody.py"],
+        ["sums", "ada.py", "--jobs", "0"],
+        ["sums", "ada.py", "--out", "ada.py/out"],
+        ["sums", "ada.py", "--out", "lms"],
+    ],
+)
+def test_a_wrong_call_gets_one_line_and_writes_nothing(course, monkeypatch, call):
+    course.write("ada.py", course.solution)
+    course.write("lms/grades.csv", ROSTER)
+    monkeypatch.chdir(course.root)
+    result = CliRunner().invoke(main, ["grade", *call])
+    assert (result.exit_code, len(result.output.splitlines())) == (2, 1), result.output
+    assert not (course.root / "grades").exists()
+
+
+def test_a_class_endures_kills(course):
+    # Ordinary work takes a moment, so that each kill finds some of it unfinished.
+    course.write("solutions/sums/solution.py", course.solution + "import time\ntime.sleep(0.1)\n")
+    script = Path(__file__).parents[2] / "benchmarks/endurance.py"
+    command = [sys.executable, script, "sums", "--size", "29"]
+    run = subprocess.run(command, cwd=course.root, capture_output=True, text=True, timeout=300)
+    assert run.returncode == 0, run.stdout + run.stderr
