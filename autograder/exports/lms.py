@@ -15,7 +15,7 @@ from autograder.exports.sheets import (
     System,
     choose_column,
     grade_columns,
-    is_own_sheet,
+    identity_columns,
     new_column,
 )
 from autograder.gradebook import Student
@@ -48,11 +48,15 @@ def fill_sheet(
 ) -> tuple[list[list[str]], int]:
     """The rows to import, header first, and how many grades they hold."""
     system = SYSTEMS[format]
-    if roster is None or not is_own_sheet(system, roster):
+    kept = identity_columns(system, roster) if roster else {}
+    if roster is None or not kept:
         if scale:
             raise UsageError(f"--scale needs {system.name}'s own {system.download} as --roster.")
         target = new_column(system, column or grades.title, grades.most)
         header, rows = _new_sheet(system, grades, roster, tell)
+        tell(
+            f"With no {system.download} to fill in, this new sheet has the column", [target.header]
+        )
         return _assemble(system, header, rows, target), len(rows)
 
     target = _target(system, roster, grades, column, tell)
@@ -81,11 +85,10 @@ def fill_sheet(
         assert target.at is not None
         for place, grade in filled.items():
             rows[place][target.at] = grade
-        return [roster.header, *rows], len(filled)
+        return [roster.header, *(rows[places[0]] for places in roster.places)], len(filled)
     # Other grades stay out: they may have changed since the download, and a blank would erase one.
-    kept = _identity_columns(format, roster)
     rows = [[*(rows[place][at] for at in kept), grade] for place, grade in sorted(filled.items())]
-    return _assemble(system, [roster.header[at].strip() for at in kept], rows, target), len(rows)
+    return _assemble(system, list(kept.values()), rows, target), len(rows)
 
 
 def _restore_zeros(row: list[str], roster: Roster, person: Person) -> None:
@@ -93,13 +96,6 @@ def _restore_zeros(row: list[str], roster: Roster, person: Person) -> None:
     for kind, id in person.ids.items():
         if (at := roster.columns.get(kind)) is not None and row[at] == id.lstrip("0"):
             row[at] = id
-
-
-def _identity_columns(format: str, roster: Roster) -> Sequence[int]:
-    if format == "canvas":
-        return range(roster.columns["section"] + 1)
-    identifying = ("sid", "username", "email", "name", "first", "last")
-    return sorted(at for name, at in roster.columns.items() if name in identifying)
 
 
 def _assemble(

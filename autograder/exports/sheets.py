@@ -19,7 +19,6 @@ class System(Struct, frozen=True, kw_only=True):
     name: str
     download: str  # What the TA should give as `--roster`.
     keys: tuple[str, ...]  # The kinds of id that it imports by.
-    headers: str  # A pattern that its own sheet's headers fit, squeezed and joined by commas.
     graded: str  # A pattern for a grade column's header, with its `title` and perhaps `most`.
     new_column: str  # The header that makes a new one.
     identify: Callable[[Person], dict[str, str]]  # A student's cells in a sheet of our own.
@@ -30,7 +29,6 @@ SYSTEMS = {
         name="Canvas",
         download="gradebook export",
         keys=("canvas", "sid", "username"),
-        headers=r"(student|lastname,firstname),id,(\w+,)*section\b",
         graded=r"(?P<title>.+?)\s*\(\d+\)",
         new_column="{title}",
         identify=lambda person: {
@@ -45,7 +43,6 @@ SYSTEMS = {
         name="Moodle",
         download="grading worksheet",
         keys=("moodle",),
-        headers="",
         graded="",
         new_column="Grade",
         identify=lambda person: {
@@ -58,7 +55,6 @@ SYSTEMS = {
         name="Blackboard",
         download="Grade Center download",
         keys=("username",),
-        headers=r"(\w*,)*username\b",
         graded=r"(?P<title>.+?)\s*(\[[^:\]]*: \D*(?P<most>[\d.,]+)[^\]]*\]\s*(\|\d+)?|\|\d+)",
         new_column="{title} [Total Pts: {most} Score]",
         identify=lambda person: {"Username": person.ids.get("username", "")},
@@ -67,7 +63,6 @@ SYSTEMS = {
         name="Brightspace",
         download="grades export",
         keys=("sid", "username"),
-        headers=r"(\w*,)*(orgdefinedid|username)\b",
         graded=r"(?i)(?P<title>.+?) Points Grade\s*(<.*?MaxPoints:(?P<most>[\d.,]+).*>|<.*>)?",
         new_column="{title} Points Grade",
         identify=lambda person: {
@@ -77,6 +72,10 @@ SYSTEMS = {
     ),
 }
 
+_CANVAS_ORDER = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+    *("Integration ID", "Root Account", "Section"),
+)
 _NUMBERING = re.compile(r"(hw|homework|assignment|lab|project|ps|pset|problem|set|week|the)?\d*")
 
 
@@ -89,11 +88,18 @@ class Column(Struct, frozen=True):
     most: float | None
 
 
-def is_own_sheet(system: System, roster: Roster) -> bool:
-    """Whether the LMS would import this sheet."""
-    if not system.headers:
-        return "moodle" in roster.columns
-    return bool(re.match(system.headers, ",".join(map(squeeze, roster.header))))
+def identity_columns(system: System, roster: Roster) -> dict[int, str]:
+    """The place and header of each column that names a student; none if the LMS would refuse."""
+    if not roster.columns.keys() & system.keys:
+        return {}
+    if system.name != "Canvas":
+        names = ("moodle", "sid", "username", "email", "name", "first", "last")
+        places = sorted(at for name, at in roster.columns.items() if name in names)
+        return {at: roster.header[at].strip() for at in places}
+    where = {squeeze(header): at for at, header in enumerate(roster.header)}
+    found = {where[squeeze(name)]: name for name in _CANVAS_ORDER if squeeze(name) in where}
+    is_named = where.keys() & {"student", "lastname"}
+    return found if is_named and where.keys() >= {"id", "section"} else {}
 
 
 def grade_columns(system: System, roster: Roster) -> list[Column]:
@@ -101,7 +107,7 @@ def grade_columns(system: System, roster: Roster) -> list[Column]:
     if not system.graded:
         at = roster.columns["grade"]
         return [Column(roster.header[at], "", at, _points(roster.cell(0, "maximum")))]
-    possible = next((row for row in roster.rows if squeeze(row[0]) == "pointspossible"), None)
+    possible = next((row for row in roster.rows if "pointspossible" in map(squeeze, row)), None)
     columns = []
     for at, header in enumerate(roster.header):
         found = re.fullmatch(system.graded, header.strip())

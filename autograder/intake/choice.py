@@ -83,7 +83,7 @@ class Candidates:
         return (
             sum(map(bool, written.values())),
             sum(written.values()),
-            len(written),
+            len(written) if self._outline.names else len(document.code),
             not _SUPERSEDED.search(name),
             document.is_notebook,
             len(find_answers(document.cells, self._outline)),

@@ -70,9 +70,9 @@ def _bodies_written(block: str, starter: str) -> int:
 
 def _is_stub(node: ast.stmt) -> bool:
     if isinstance(node, ast.FunctionDef):
-        # A `raise` left below the student's own `return` is never reached.
-        last = next((s for s in node.body if isinstance(s, ast.Return | ast.Raise)), None)
-        return isinstance(last, ast.Raise) or all(map(_is_stub, node.body))
+        raises = any(isinstance(statement, ast.Raise) for statement in node.body)
+        returns = any(isinstance(part, ast.Return) for part in ast.walk(node))
+        return (raises and not returns) or all(map(_is_stub, node.body))
     if isinstance(node, ast.Assign | ast.AnnAssign | ast.Return):
         value = node.value
         return value is None or (isinstance(value, ast.Constant) and value.value in (None, ...))

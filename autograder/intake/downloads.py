@@ -81,22 +81,27 @@ def _canvas(matches: Matches) -> Iterator[Attempt]:
     for group in groups:
         group = sorted(group, key=lambda pair: int(pair[0]["serial"] or 0))
         last = group[-1][0]
-        files = {file.name: file for file in _own_names(group)}
-        for name, file in list(files.items()):
-            # Canvas calls a second `utils.py` `utils-1.py`, which the notebook cannot import.
-            original = re.sub(r"^([^.]*)-\d+\.", r"\1.", name)
-            if original != name and not name.lower().endswith((".ipynb", ".zip")):
-                files[original] = file.renamed(original)
-                if name.endswith(".py"):
-                    del files[name]
         ids = {"canvas": last["id"]} if last["id"] else {"anonymous": last["anonymous"]}
         yield Attempt(
             people=(Person(last["name"] or "", ids),),
             source=_source(group),
-            files=tuple(files.values()),
+            files=_unnumbered(_own_names(group)),
             serial=int(last["serial"] or 0),
             late=bool(last["late"] or last["late_anonymous"]),
         )
+
+
+def _unnumbered(files: Sequence[File]) -> tuple[File, ...]:
+    """Canvas calls a second `utils.py` `utils-1.py`, where the notebook would not find it."""
+    named = {file.name: file for file in files}
+    for name, file in list(named.items()) if len(named) > 1 else ():
+        original = re.sub(r"^([^.]*)-\d+\.", r"\1.", name)
+        if original != name and not name.lower().endswith((".ipynb", ".zip")):
+            # The number may be the student's own, so data keeps both names.
+            if name.endswith(".py") and original not in named:
+                del named[name]
+            named.setdefault(original, file.renamed(original))
+    return tuple(named.values())
 
 
 def _moodle(matches: Matches) -> Iterator[Attempt]:

@@ -50,7 +50,7 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
     chosen, *others = documents = candidates.ranked()
     helpers = candidates.helpers(chosen)
     code = "\n\n".join([chosen.code, *(f"# {each.name}\n{each.code}" for each in helpers)])
-    if problems and not any(progress(code, outline).values()):
+    if problems and outline.names and not any(progress(code, outline).values()):
         # The work is probably in the file that we could not read, so a zero would be wrong.
         raise Unreadable(" ".join(problems[:3]))
     if rivals := [other.name for other in others if other not in helpers]:
@@ -143,10 +143,11 @@ def _other_assignment(document: Document, code: str, outline: Outline) -> list[s
             f"{document.name} looks like the notebook of another assignment, `{claimed[:80]}`, "
             f"not `{outline.name}`. Was the wrong file handed in?"
         ]
-    if outline.names and not defined:
+    foreign = set(re.findall(r"(?m)^(?:def|class) (\w+)", code)) - set(outline.names)
+    if outline.names and (not defined or 3 * defined <= min(len(outline.names), len(foreign))):
         return [
-            f"{document.name} defines none of the names that `{outline.name}` asks for "
-            f"({_some(outline.names)}). Is it for another assignment?"
+            f"{document.name} defines {f'only {defined}' if defined else 'none'} of the names that "
+            f"`{outline.name}` asks for ({_some(outline.names)}). Is it for another assignment?"
         ]
     return []
 

@@ -77,6 +77,12 @@ def test_a_sheet_that_a_spreadsheet_saved_gives_the_same_file(export):
     assert export("canvas", saved.encode("utf-8-sig")) == export("canvas", CANVAS)
 
 
+def test_canvas_gets_its_columns_in_its_own_order_and_spelling(export):
+    sheet = "section,Sums (55),id,student\n,15,,Points Possible\nA,,41,Al\n"
+    lines, _ = export("canvas", sheet)
+    assert lines == ["Student,ID,Section,Sums (55)", "    Points Possible,,,15.00", "Al,41,A,8.5"]
+
+
 def test_moodle_gets_its_worksheet_back_with_only_grades_changed(export):
     lines, _ = export("moodle", MOODLE)
     assert lines == MOODLE.replace("Able,", "Able,8.5").replace("Baker,", "Baker,0").splitlines()
