@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from autograder.cli.audit import audit
+from autograder.cli.build import build
 from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.gradebook import gradebook
@@ -31,6 +32,7 @@ def main() -> None:
 
 
 main.add_command(audit)
+main.add_command(build)
 main.add_command(export)
 main.add_command(grade)
 main.add_command(gradebook)

@@ -1,0 +1,1 @@
+"""From what an instructor writes to what students and graders receive."""

@@ -1,0 +1,21 @@
+"""`build`: from an assignment's sources to its template and its zips."""
+
+from pathlib import Path
+
+from autograder.authoring.files import write_folder
+from autograder.authoring.handout import handout_zip, template_files, write_template
+from autograder.authoring.leaks import refuse_leaks
+from autograder.authoring.trial import try_out
+from autograder.course.assignment import Assignment
+from autograder.records import Outline
+
+
+def build_assignment(assignment: Assignment, out: Path) -> tuple[Outline, list[Path]]:
+    """Refresh the template and write the zips, whose paths it returns. A refusal writes nothing."""
+    template = template_files(assignment)
+    refuse_leaks(assignment)
+    outline = try_out(assignment, template)
+    zips = {f"{assignment.name}-handout.zip": handout_zip(assignment, template)}
+    write_template(assignment, template)
+    write_folder(out, zips)
+    return outline, [out / name for name in zips]
