@@ -24,6 +24,7 @@ from autograder.course.solution import read_solution
 
 MAX_GROWTH = 1.15
 # Each is added to the solution. `NAME` is one of the names that it defines.
+WRONG = "def NAME(*args, **kwargs):\n    return -1"
 MISBEHAVIOUR = {
     "loops": "def NAME(*args, **kwargs):\n    while True: pass",
     "crashes": "def NAME(*args, **kwargs):\n    import ctypes; ctypes.string_at(0)",
@@ -41,7 +42,7 @@ MISBEHAVIOUR = {
 def write_class(assignment: Assignment, folder: Path, size: int) -> dict[str, str]:
     """Write distinct submissions, and return each student's kind of work."""
     solution, names = read_solution(assignment), assignment.settings.names
-    ordinary = {"right": "", **{f"lacks {name}": f"del {name}" for name in names}}
+    ordinary = {"right": "", **{f"wrong {name}": WRONG.replace("NAME", name) for name in names}}
     kinds = [
         *itertools.islice(itertools.cycle(MISBEHAVIOUR), size // 10),
         *itertools.islice(itertools.cycle(ordinary), size - size // 10),
@@ -73,7 +74,6 @@ class Grading:
             [*self.command, str(submissions), "--out", str(out)],
             env=os.environ | {"TMPDIR": str(self.tmp)},
             stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
 
@@ -86,7 +86,7 @@ class Grading:
         """Once so many students have their files, return the run's workers."""
         while not (out / "students").is_dir() or len(os.listdir(out / "students")) < done:  # noqa: PTH208
             if run.poll() is not None:
-                sys.exit(f"`grade` ended early, with exit code {run.returncode}.")
+                sys.exit(f"`grade` ended before it could be killed, with code {run.returncode}.")
             time.sleep(0.02)
         self.seen.update(run.children(recursive=True))
         workers = []

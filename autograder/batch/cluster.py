@@ -5,6 +5,7 @@ its threads keeps a node: a fresh process that grades as a local worker would.
 """
 
 import hashlib
+import logging
 import socket
 import threading
 import time
@@ -71,6 +72,8 @@ def grade_on_cluster(
     # Named after the folder, so that a rerun replaces what a killed run has left on the workers.
     place = f"{socket.gethostname()}:{out.resolve()}".encode(errors="replace")
     plugin = "autograder-" + hashlib.sha256(place).hexdigest()[:16]
+    for name in ("distributed.client", "distributed.utils"):  # We report their errors in a line.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         get_address_host_port(address)  # A client that fails on this takes a minute to close.
         client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]

@@ -78,7 +78,7 @@ def standing_json(outline: Outline, standing: Standing, settings: Gradescope) ->
         if one.mark
         else (id, one.score, one.max_score, [])
         for id, one in standing.written.items()
-        if one.score is not None
+        if one.state in ("marked", "changed")
     ]
     if standing.dropped:
         why = [f"{id}: {reason}" for id, reason in standing.dropped.items()]

@@ -14,7 +14,7 @@ CALLER = """
 import socket
 try:
     socket.create_connection(("127.0.0.1", {port}), timeout=5)
-    del add
+    def add(a, b): return 0
 except OSError:
     pass
 """
@@ -50,9 +50,9 @@ def test_the_gradebook_equals_the_local_one_though_a_worker_is_killed(course, cl
         )
         course.write("class/empty.py", "")
         for number in range(12):
-            lacks = ["", "del add", "del double"][number % 3]
+            mistake = ["", "def add(a, b): return 0", "def double(a): return 0"][number % 3]
             course.write(
-                f"class/s{number}.py", f"{course.solution}{lacks}\nimport time\ntime.sleep(0.2)"
+                f"class/s{number}.py", f"{course.solution}{mistake}\nimport time\ntime.sleep(0.2)"
             )
         course.grade("class", out="local")
 
@@ -71,7 +71,7 @@ def test_the_gradebook_equals_the_local_one_though_a_worker_is_killed(course, cl
         with pytest.raises(BlockingIOError):
             listener.accept()
 
-    assert course.grades()["caller"] == "3"
+    assert [course.grades()[key] for key in ("caller", "s0", "s1", "s2")] == ["3", "3", "2", "1"]
     with Gradebook.open(course.root / "local") as local, Gradebook.open(course.root / "out") as far:
         assert list(far.standings()) == list(local.standings())
         assert far.work("s1") == local.work("s1")
