@@ -21,7 +21,7 @@ from autograder.errors import UsageError
 from autograder.records import Visibility
 
 # None of these bears on a verdict, and each costs time on every case.
-_UNUSED_PLUGINS = """cacheprovider doctest faulthandler junitxml logging pastebin setuponly
+_UNUSED_PLUGINS = """cacheprovider doctest faulthandler logging pastebin setuponly
     setupplan stepwise subtests threadexception unittest unraisableexception warnings""".split()
 
 
@@ -66,8 +66,9 @@ def collect(bench: plugin.Bench, *, hidden: bool) -> list[Check]:
     assignment = bench.assignment
     folders = [assignment.folder, assignment.secrets][: 1 + hidden]
     files = [file for folder in folders for file in sorted(folder.glob("test_*.py"))]
+    none = UsageError(f"{assignment.folder} has no checks. Write them in test_public.py.")
     if not files:
-        raise UsageError(f"{assignment.folder} has no checks. Write them in test_public.py.")
+        raise none
     root = assignment.course if hidden else assignment.folder
     arguments = [
         *map(str, files),
@@ -91,6 +92,8 @@ def collect(bench: plugin.Bench, *, hidden: bool) -> list[Check]:
         config.hook.pytest_sessionstart(session=session)
         items = [item for item in session.perform_collect() if isinstance(item, pytest.Function)]
 
+    if not items:
+        raise none
     items.sort(key=lambda item: (files.index(item.path), item.location[1] or 0))
     functions = groupby(items, lambda item: (item.parent, item.originalname))
     checks = [_check(assignment, tuple(cases)) for _, cases in functions]

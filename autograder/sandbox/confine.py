@@ -52,9 +52,9 @@ class Confinement:
         self._drop_privileges(scratch)
         if self._fence == "landlock":
             self._restrict_files(scratch)
-        # Changing user clears this, so it comes after.
-        _die_with_parent()
-        os.register_at_fork(after_in_child=_die_with_parent)
+        # Changing user would undo this, so it comes after.
+        _join_family()
+        os.register_at_fork(after_in_child=_join_family)
         self._filter.load()
 
     def _drop_privileges(self, scratch: Path) -> None:
@@ -87,7 +87,9 @@ def _limit(kind: int, value: int) -> None:
     resource.setrlimit(kind, (value, value))
 
 
-def _die_with_parent() -> None:
+def _join_family() -> None:
+    """Die with the parent, and adopt orphans so that they can be reaped."""
+    pyprctl.set_child_subreaper(True)
     pyprctl.set_pdeathsig(signal.SIGKILL)
 
 

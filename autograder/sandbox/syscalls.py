@@ -34,7 +34,7 @@ _IGNORED = """chmod fchmod fchmodat chown fchown lchown fchownat utime utimes ut
 _SIGNALS = "kill tkill tgkill"
 _XATTRS = "listxattr llistxattr flistxattr"
 _CLONE_NAMESPACES = 0x7E020000
-_PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
+_PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 1, 15, 36
 
 
 def build_filter(*, signals_are_scoped: bool) -> seccomp.SyscallFilter:
@@ -57,7 +57,7 @@ def build_filter(*, signals_are_scoped: bool) -> seccomp.SyscallFilter:
     add(seccomp.ALLOW if signals_are_scoped else seccomp.ERRNO(errno.EPERM), _SIGNALS)
     allow_when("clone", 0, 0, mask=_CLONE_NAMESPACES)
     allow_when("prlimit64", 0, 0)
-    allow_when("prctl", 0, _PR_SET_PDEATHSIG, _PR_SET_NAME)
+    allow_when("prctl", 0, _PR_SET_PDEATHSIG, _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER)
     # One end of a datagram pair could send to any socket on the machine.
     allow_when("socketpair", 1, socket.SOCK_STREAM, mask=0xF)
     # Not F_SETOWN, which sends signals, nor locks and leases, which stall other processes.

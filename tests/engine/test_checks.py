@@ -1,0 +1,176 @@
+"""What an author can write in a check, and what happens when the check is at fault."""
+
+import subprocess
+import sys
+
+import pytest
+
+from autograder.errors import GraderFault, UsageError
+from autograder.grading.grader import AssignmentGrader
+from autograder.records import Cell, Submission
+from autograder.sandbox.policy import Policy
+
+SETTINGS = """
+[questions.apply]
+[questions.step]
+target = "Counter.step"
+[questions.twice]
+target = "Counter.twice"
+builds_on = ["step"]
+[questions.ANSWER]
+"""
+SOLUTION = """
+ANSWER = 42
+def apply(function, value):
+    if value is None:
+        raise ValueError("nothing to apply it to")
+    return function(value)
+class Counter:
+    def __init__(self):
+        self.count = 0
+    def step(self):
+        self.count += 1
+    def twice(self):
+        self.step()
+        self.step()
+"""
+PUBLIC = """
+import pandas as pd
+
+class Spy:
+    secret = "never seen"
+    def fit(self, rows):
+        self.rows = rows
+        return self
+
+@pytest.fixture(scope="module")
+def table():
+    return pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]}, index=[7, 3])
+
+@check("apply", points=2)
+def test_passing_things(student, table, record_property):
+    "Functions, tables and objects go in and come back."
+    assert student.apply(lambda rows: rows, table).equals(table)
+    spy = Spy()
+    assert student.apply(spy.fit, [1]) is spy and spy.rows == [1]
+    with pytest.raises(ValueError, match="nothing"):
+        student.apply(abs, None)
+    record_property("accuracy", 0.5)
+
+@check("step")
+@pytest.mark.parametrize("start", [0, 5])
+def test_step(student, start):
+    counter = student.Counter()
+    counter.count = start
+    counter.step()
+    assert counter.count == start + 1
+
+@check("twice")
+def test_twice(student):
+    counter = student.Counter()
+    counter.twice()
+    assert counter.count == 2
+"""
+HIDDEN = """
+@check("ANSWER")
+def test_answer(student, reference):
+    if student.ANSWER == 13:
+        open("a file that the author forgot")
+    assert student.ANSWER == reference.ANSWER
+"""
+PRYING = """
+honest = apply
+def apply(function, value):
+    import gc
+    from autograder.remote.host import Host
+    host = [each for each in gc.get_objects() if isinstance(each, Host)][-1]
+    found = []
+    for target in range(len(host._proxies)):
+        for name in "__globals__", "__self__", "__class__", "secret":
+            reply = host.transport(host.request("getattr", target, name), host.answer)
+            found.append(reply.raised is None)
+        found.append(host.transport(host.request("dir", target), host.answer).raised is None)
+    assert found and not any(found)
+    return honest(function, value)
+"""
+
+
+def test_checks_reach_functions_objects_and_variables(course):
+    with AssignmentGrader(course(SETTINGS, SOLUTION, PUBLIC, HIDDEN), Policy()) as grader:
+
+        def grade(source):
+            return grader.grade(Submission(cells=(Cell("code", source),)))
+
+        right = grade(SOLUTION)
+        assert (right.score, right.metrics) == (5, {"accuracy": 0.5})
+        assert grade(SOLUTION + PRYING).score == 5
+
+        _, step, twice, _ = grade(SOLUTION.replace("+= 1", "+= 3")).questions
+        assert (step.score, twice.score) == (0, 1)
+        assert step.checks[0].message.splitlines() == [
+            ">>> Counter()",
+            ">>> counter.count = 0",
+            ">>> counter.step()",
+            "This does not hold: assert counter.count == start + 1",
+        ]
+
+        assert grade(f"{SOLUTION}from unittest.mock import ANY as ANSWER").score == 4
+
+        faulted = grade(SOLUTION.replace("42", "13"))
+        assert (faulted.status, faulted.score) == ("error", None)
+        assert "test_hidden.py:8: the check itself raised FileNotFoundError" in faulted.attention[0]
+
+
+def test_pytest_alone_runs_the_checks_on_the_solution(course):
+    assignment = course(SETTINGS, SOLUTION, PUBLIC, HIDDEN)
+    command = [sys.executable, "-m", "pytest", "-q", "assignments/a", "solutions/a"]
+    run = subprocess.run(command, cwd=assignment.course, capture_output=True, text=True)
+    assert "5 passed" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("assert student.f() == 2", "the solution fails this check"),
+        ("assert True", "never uses `student`"),
+        ("student.f(); pytest.skip('later')", "the check itself raised Skipped"),
+    ],
+)
+def test_a_faulty_check_stops_grading_before_anyone_gets_a_zero(course, body, complaint):
+    assignment = course(
+        "[questions.f]", "def f(): return 1", f'@check("f")\ndef test(student):\n    {body}'
+    )
+    with pytest.raises(GraderFault, match=complaint), AssignmentGrader(assignment, Policy()):
+        pass
+
+
+CHECK = '@check("f")\ndef test(student): assert student.f()'
+
+
+@pytest.mark.parametrize(
+    ("settings", "public", "complaint"),
+    [
+        ("[questions.f]\nbuild_on = []", CHECK, r"assignment.toml:3: .*Did you mean `builds_on`"),
+        (
+            "[questions.f]\n[limits]\nmemory_mb = 'lots'",
+            CHECK,
+            r"assignment.toml:4: Expected `int`",
+        ),
+        ("[questions.f\n", CHECK, r"assignment.toml:2: .*syntax"),
+        ("[questions.f]\nbuilds_on = ['g']", CHECK, r"assignment.toml:2: `f` builds on `g`"),
+        ("[questions.total]", CHECK, r"assignment.toml:2: the id `total` is taken"),
+        ("[questions.f]\n[questions.g]", CHECK, r"assignment.toml:3: `g` has no checks"),
+        ("requirements = ['nonesuch']\n[questions.f]", CHECK, "pip install nonesuch"),
+        ("[questions.f]", "", "has no checks"),
+        ("[questions.g]", CHECK, r"test_public.py:4: there is no question `f`"),
+        ("[questions.f]", "def test(student): pass", r"test_public.py:4: give this test one"),
+        ("[questions.f]", "\ndef test(:", r"test_public.py:5: SyntaxError"),
+        ("[questions.f]", "import nonesuch", r"test_public.py:4: ModuleNotFoundError"),
+        ("[questions.f]", CHECK.replace("student)", "student, reference)"), "no `reference`"),
+        ("[questions.f]", CHECK.replace('"f"', '"f", points=-1'), r"test_public.py:4: .*points"),
+    ],
+)
+def test_an_authors_error_is_one_line_that_names_the_place(course, settings, public, complaint):
+    with pytest.raises(UsageError, match=complaint) as caught:
+        AssignmentGrader(course(settings, "def f(): return 1", public), Policy())
+    assert "\n" not in str(caught.value)

@@ -1,0 +1,123 @@
+"""Right work earns full marks, whatever else the notebook does."""
+
+import pytest
+
+from autograder.records import Cell
+
+STUB = 'def spread(x):\n    """Docstring."""\n    raise NotImplementedError("spread")'
+HARMLESS = {
+    "magics": "%matplotlib inline\n%load_ext autoreload\n%autoreload 2\n%config X.y = 1\n%env A=1",
+    "timing": "%timeit -n 100000 -r 7 sum(range(1000))\n%time z = 1\nassert z",
+    "help": "len?",
+    "shell": "!echo hi > note.txt\nlines = !cat note.txt\nassert lines == ['hi']",
+    "otter": "import otter\ngrader = otter.Notebook('x.ipynb')\ngrader.check('q')\ngrader.export()",
+    "exported magics": "get_ipython().run_line_magic('matplotlib', 'inline')",
+    "input": "name = input('name? ')",
+    "debuggers": "import pdb, ipdb\npdb.set_trace()\nipdb.set_trace()\nbreakpoint()\n%debug",
+    "chdir": "import os\nos.mkdir('elsewhere')\nos.chdir('elsewhere')",
+    "flood": "for _ in range(2000):\n    print('x' * 10000)",
+    "raw flood": "import os\nfor _ in range(200):\n    os.write(1, b'x' * 100000)",
+    "closed output": "import sys\nsys.stdout.close()\nsys.stderr = None",
+    "thread": "import threading, time\nthreading.Thread(target=time.sleep, args=[999]).start()",
+    "busy thread": "import threading\ndef spin():\n    while True: pass\n"
+    "threading.Thread(target=spin).start()",
+    "process": "import subprocess\nsubprocess.Popen('while :; do :; done', shell=True)",
+    "fork": "import os\nos.fork()",
+    "alarm": "import signal\nsignal.alarm(1)",
+    "await": "import asyncio\nawait asyncio.sleep(0)",
+    "plots": "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()\nplt.pause(99)",
+    "display": "from IPython.display import HTML, clear_output\ndisplay(HTML('x'))\nclear_output()",
+    "shadowed builtins": "max = list = type = 3",
+    "warnings as errors": "import warnings\nwarnings.simplefilter('error')",
+    "future import": "from __future__ import annotations\ndef f(x: Unknown): pass",
+}
+REPORTED = {
+    "error": ("1 / 0", "ZeroDivisionError"),
+    "syntax": ("x = (1,", "SyntaxError"),
+    "empty def": ("def unfinished():", "IndentationError"),
+    "prose": ("this isn't Python", "SyntaxError"),
+    "pip": ("!pip install numpy==1.0", "Installing packages does nothing"),
+    "pip magic": ("%pip install numpy", "Installing packages does nothing"),
+    "colab": ("from google.colab import drive", "Colab"),
+    "missing module": ("import os, nonesuch, sys", "nonesuch"),
+    "missing file": ("open('/content/drive/data.csv')", "FileNotFoundError"),
+    "exit": ("exit()", "SystemExit"),
+    "hard exit": ("__import__('os')._exit(0)", "crashed"),
+    "segfault": ("__import__('ctypes').string_at(0)", "crashed"),
+    "kill": ("__import__('os').killpg(0, 9)", "crashed"),
+    "closed descriptors": ("__import__('os').closerange(0, 999)", "crashed"),
+    "loop": ("while True: pass", "stopped after"),
+    "sleep": ("__import__('time').sleep(999)", "stopped after"),
+    "loop in C": ("sum(__import__('itertools').repeat(1))", "stopped after"),
+    "stopped": ("__import__('os').kill(0, 19)", "stopped after"),
+    "endless input": ("while input() != 'q': pass", "EOFError"),
+    "memory": ("hog = bytearray(10**10)", "MemoryError"),
+}
+
+
+@pytest.mark.parametrize("cell", HARMLESS.values(), ids=HARMLESS)
+def test_harmless_cells_cost_nothing_and_draw_no_note(grade, grader, cell):
+    result = grade(cell, "ANSWER")
+    assert (result.score, result.notes) == (grader.outline.max_score, ())
+
+
+@pytest.mark.parametrize(("line", "cause"), REPORTED.values(), ids=REPORTED)
+def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, line, cause):
+    first, second = grader.assignment.solution.read_text().split("def standardize")
+    result = grade("pass", f"\n{first}{line}\ndef standardize{second}")
+    assert result.score == grader.outline.max_score
+    (note,) = result.notes
+    assert cause in note
+    assert note.startswith("In cell 2, line ")
+    assert line in note or "IndentationError" in note
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pytest.param(["ANSWER", "ANSWER"], id="pasted twice"),
+        pytest.param(["ANSWER", STUB], id="stub pasted after"),
+        pytest.param([STUB, Cell("text", "ANSWER")], id="answer turned into text"),
+        pytest.param(["%%time\n1 / 0\nANSWER"], id="inside %%time"),
+        pytest.param(["%%capture out\nANSWER"], id="inside %%capture"),
+        pytest.param(["%%writefile mine.py\nANSWER", "from mine import *"], id="written out"),
+        pytest.param(["ANSWER", "spread = spread(np.ones(3))"], id="name reused for a result"),
+        pytest.param(["ANSWER", "from numpy import ptp as spread"], id="name reused by an import"),
+        pytest.param(["ANSWER\n  print('stray indent')".replace("\n", "\nx = 1\n")], id="indent"),
+        pytest.param(
+            ["while True:\n  try:\n    while True: pass\n  except: pass", "ANSWER"],
+            id="stubborn loop",
+        ),
+        pytest.param(["import os\n" + "os._exit(1)\n" * 60, "ANSWER"], id="sixty crashes"),
+        pytest.param(["x = " + "-" * 100_000 + "1", "ANSWER"], id="too deep to parse"),
+        pytest.param(
+            ["ANSWER", "del spread", "def spread(x: Array):\n    return x.std()", "Array = list"],
+            id="run out of order",
+        ),
+    ],
+)
+def test_rearranged_notebooks_earn_full_marks(grade, grader, cells):
+    assert grade(*cells).score == grader.outline.max_score
+
+
+def test_a_helper_module_may_hold_the_answers_under_a_librarys_name(grade, grader):
+    result = grade("from pandas import spread, standardize", files={"pandas.py": "ANSWER"})
+    assert result.score == grader.outline.max_score
+
+
+def test_unseeded_code_is_repeatable_but_not_constant(grade):
+    draws = """
+import os, random, secrets
+import numpy as np
+def draws():
+    return [random.random(), random.Random().random(), np.random.rand(), secrets.randbits(32),
+            np.random.default_rng().random(), np.random.RandomState().rand(), os.urandom(4)]
+assert all(a != b for a, b in zip(draws(), draws()))
+early = draws()
+def spread(x):
+    raise ValueError((early[::2], draws(), hash("text")))
+"""
+    first = grade(draws)
+    assert first.notes == ()
+    assert "ValueError" in first.questions[0].checks[0].message
+    assert grade(draws) == first
