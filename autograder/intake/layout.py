@@ -22,6 +22,7 @@ PLAIN = "plain"
 _SURELY_A_CLASS = 5  # No student keeps so many attempts under unrelated names.
 _MAX_INSPECTED = 12
 _EXTENSION = re.compile(r"(?<=.)(\.(ipynb|py|tar))?\.\w+$", re.IGNORECASE)
+_CLASS_FOLDER = re.compile(r"(?i)(?<![a-z])(submissions|subs|class|students|uploads)(?![a-z])")
 _STAFF_FILE = re.compile(
     r"\..*|readme.*|data|.*\.(csv|tsv|xlsx?|md|toml|ya?ml|log)|requirements.txt", re.IGNORECASE
 )
@@ -156,7 +157,7 @@ def _count_people(files: list[File], outline: Outline, owner: str) -> int:
 def _is_one_student(files: list[File], outline: Outline, folder: Path) -> bool:
     """A lone folder is a class unless the names in it are those of one piece of coursework."""
     children = {name: child for name, child in by_top(files).items() if _holds_work(child)}
-    if not 0 < len(children) < _MAX_INSPECTED:
+    if _CLASS_FOLDER.search(folder.name) or not 0 < len(children) < _MAX_INSPECTED:
         return False
     helpers = _imported(files, outline)
     rest = {name: child for name, child in children.items() if name not in helpers}

@@ -53,7 +53,12 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
     if problems and outline.names and not any(progress(code, outline).values()):
         # The work is probably in the file that we could not read, so a zero would be wrong.
         raise Unreadable(" ".join(problems[:3]))
-    if rivals := [other.name for other in others if other not in helpers]:
+    rivals = [
+        other.name
+        for other in others
+        if other not in helpers and (other.is_notebook or progress(other.code, outline))
+    ]
+    if rivals:
         notes.append(
             f"Graded {chosen.name}, the best match for this assignment, and not {_some(rivals)}."
         )
