@@ -8,8 +8,6 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from msgspec.structs import replace
-
 from autograder.errors import Unreadable
 from autograder.intake.choice import Candidates
 from autograder.intake.definitions import defines, progress
@@ -24,7 +22,7 @@ from autograder.intake.files import (
     list_path,
 )
 from autograder.intake.written import find_answers
-from autograder.records import Cell, Outline, Submission, Work
+from autograder.records import Outline, Submission, Work
 
 MAX_CANDIDATES = 100
 _MAX_LISTED = 5
@@ -45,7 +43,6 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
         held = f" It holds: {_some([file.name for file in files])}." if files else " It is empty."
         raise Unreadable(" ".join(problems[:3]) or f"The upload has no notebook or script.{held}")
 
-    documents, notes = _revive_cells(documents, outline)
     candidates = Candidates(documents, outline)
     chosen, *others = documents = candidates.ranked()
     helpers = candidates.helpers(chosen)
@@ -58,11 +55,11 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
         for other in others
         if other not in helpers and (other.is_notebook or progress(other.code, outline))
     ]
+    notes = _other_assignment(chosen, code, outline)
     if rivals:
         notes.append(
             f"Graded {chosen.name}, the best match for this assignment, and not {_some(rivals)}."
         )
-    notes += _other_assignment(chosen, code, outline)
     neighbours, left_out = _neighbours(
         chosen.name, files, {candidates.import_path(each): each.name for each in helpers}
     )
@@ -124,24 +121,11 @@ def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document
     return documents, problems
 
 
-def _revive_cells(documents: list[Document], outline: Outline) -> tuple[list[Document], list[str]]:
-    """One stray key turns a code cell into text. Run it if it has an answer that no other has."""
-    revived, notes = [], []
-    for document in documents:
-        cells = list(document.cells)
-        missing = [name for name in outline.names if not defines(document.code, name)]
-        for index, cell in enumerate(cells):
-            is_prose = cell.kind == "code" or "```" in cell.source
-            if not is_prose and any(defines(cell.source, name) for name in missing):
-                cells[index] = Cell("code", cell.source, cell.metadata)
-                notes.append(f"Cell {index + 1} of {document.name} is a text cell, taken as code.")
-        revived.append(replace(document, cells=tuple(cells)))
-    return revived, notes[:_MAX_LISTED]
-
-
 def _other_assignment(document: Document, code: str, outline: Outline) -> list[str]:
     otter = document.metadata.get("otter")
     claimed = otter.get("assignment_name") if isinstance(otter, dict) else None
+    # An answer in a cell that was turned into text is still graded.
+    code = "\n".join([code, *(cell.source for cell in document.cells if cell.kind == "text")])
     defined = sum(defines(code, name) for name in outline.names)
     if isinstance(claimed, str) and claimed != outline.name and 2 * defined <= len(outline.names):
         return [

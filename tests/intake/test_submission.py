@@ -53,7 +53,6 @@ SINGLE_FILES = {
     "utf-16 script": ("a.py", SOLVED.encode("utf-16")),
     "undeclared encoding": ("a.py", f"# café\n{SOLVED}".encode("cp1252")),
     "unknown encoding": ("a.py", f"# coding: cp-mine\n{SOLVED}"),
-    "code typed as text": ("a.ipynb", notebook("import math", text(SOLVED))),
 }
 
 
@@ -69,8 +68,9 @@ def test_a_declared_encoding_is_honoured(read):
     assert "'é'" in submission.work.code
 
 
-def test_a_plain_notebook_draws_no_remark(read):
-    submission = read("a.ipynb", notebook(SOLVED, otter={"assignment_name": "sums"}))
+@pytest.mark.parametrize("cell", [SOLVED, text(SOLVED)], ids=["code", "text"])
+def test_a_plain_notebook_draws_no_remark(read, cell):
+    submission = read("a.ipynb", notebook(cell, otter={"assignment_name": "sums"}))
     assert (submission.filename, submission.notes, submission.files) == ("a.ipynb", (), {})
 
 
