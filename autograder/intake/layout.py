@@ -164,6 +164,9 @@ def _is_one_student(files: list[File], outline: Outline, folder: Path) -> bool:
     personal = [child for name, child in rest.items() if _personal(name, outline, folder.name)]
     if len(rest) == 1 < len(children):
         return True
+    # Scripts that answer nothing may be anyone's tools, but a notebook is someone's submission.
+    if any(re.search(r"(?i)\.(ipynb|zip)", file.name) for child in personal for file in child):
+        return False
     codes = (_code(child, outline) for child in personal)
     return len(personal) < len(rest) and not any(c is None or progress(c, outline) for c in codes)
 

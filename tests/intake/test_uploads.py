@@ -49,6 +49,7 @@ def test_each_kind_of_entry_in_a_class_folder_is_a_student(tmp_path):
         ("sam.zip", {"lee_v1.ipynb": GOOD, "lee_final.ipynb": GOOD}, ["sam"]),
         ("sam.zip", {"a.ipynb": GOOD, "b.ipynb": notebook(BLANK)}, ["sam"]),
         ("week", {"ada.ipynb": GOOD}, ["ada"]),
+        ("week", {"ada.ipynb": notebook("x = 1"), "hw1.ipynb": GOOD}, ["ada", "hw1"]),
         ("week", {"ada/sums.ipynb": GOOD}, ["ada"]),
         ("week", {"ada/a.ipynb": GOOD, "ada/b.ipynb": GOOD}, ["ada"]),
         ("week", {"ada.ipynb": GOOD, "sums.ipynb": GOOD}, ["ada", "sums"]),
