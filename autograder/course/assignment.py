@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from autograder.course.settings import Settings
@@ -29,14 +30,20 @@ class Assignment:
         for id in [*settings.questions, *settings.written]:
             if id in RESERVED_IDS or (id in settings.questions and id in settings.written):
                 raise UsageError(f"{place_of(path, '.' + id)}: the id `{id}` is taken. Rename it.")
-        earlier: set[str] = set()
-        for id, question in settings.questions.items():
-            if unknown := set(question.builds_on) - earlier:
+        graph = {id: question.builds_on for id, question in settings.questions.items()}
+        for id, others in graph.items():
+            if unknown := set(others) - graph.keys():
                 raise UsageError(
                     f"{place_of(path, '.' + id)}: `{id}` builds on `{min(unknown)}`, which is not "
-                    "an earlier question. Correct the id, or move that question up."
+                    "a question. Correct the id."
                 )
-            earlier.add(id)
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError as error:
+            id = error.args[1][0]
+            raise UsageError(
+                f"{place_of(path, '.' + id)}: `{id}` builds on itself. Break the circle."
+            ) from None
         return cls(folder.resolve(), settings)
 
     @classmethod

@@ -12,9 +12,8 @@ from autograder.errors import UsageError
 def require_installed(requirements: Iterable[str]) -> None:
     """Raise with the install command unless this environment meets every requirement."""
     if missing := [line for line in requirements if not _is_met(line)]:
-        raise UsageError(
-            f"The assignment needs packages that are missing here. Run: pip install {shlex.join(missing)}"
-        )
+        command = f"pip install {shlex.join(missing)}"
+        raise UsageError(f"The assignment needs packages that are missing here. Run: {command}")
 
 
 def _is_met(line: str) -> bool:

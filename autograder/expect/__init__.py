@@ -6,7 +6,7 @@ hidden checks show it too, so it holds fixed words and no data.
 
 from autograder.expect.plots import boundary, labelled, points
 from autograder.expect.training import accuracy, diverges, falls, rate, reaches
-from autograder.expect.values import array, close, parts, that
+from autograder.expect.values import array, close, parts, separate, that
 
 __all__ = [
     "accuracy",
@@ -20,5 +20,6 @@ __all__ = [
     "points",
     "rate",
     "reaches",
+    "separate",
     "that",
 ]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autograder.remote.failure import Failure
-from autograder.remote.link import Remote, show
+from autograder.remote.link import Remote, shares, show
 
 Floats = NDArray[np.float64]
 
@@ -20,6 +20,12 @@ def that(condition: object, message: str, *, hint: str = "") -> None:
     __tracebackhide__ = True
     if not condition:
         raise Failure(message, hint=hint)
+
+
+def separate(first: Any, second: Any, attribute: str, *, hint: str = "") -> None:
+    """Two of the student's objects each have a list or array of their own under this name."""
+    __tracebackhide__ = True
+    that(not shares(first, second, attribute), f"Two objects share one `{attribute}`.", hint=hint)
 
 
 def parts(got: Any, *names: str) -> tuple[Any, ...]:

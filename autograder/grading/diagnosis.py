@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+import numpy as np
+
 from autograder.checks.collect import Check
 from autograder.checks.suite import Suite, Verdict
 from autograder.course.solution import Mistake, read_mistakes, run_source
@@ -28,19 +30,30 @@ class Diagnoser:
                 return failure.hint
         if not failed:
             return ""
-        known = [each for each in self._known if each.mistake.question == question]
-        # A failed check rules out most mistakes at once, so those go first.
-        checks = sorted(verdicts, key=lambda check: check not in failed)
-        alike = (
-            each.mistake.hint
-            for each in known
-            if all(each.verdict(check).behaviour == verdicts[check].behaviour for check in checks)
-        )
-        hints = [next(alike, ""), *(failure.hint for failure in failed.values())]
+        hints = [self._match(question, verdicts), *(failure.hint for failure in failed.values())]
         if all(check.mark.hint for check in failed):
             hints.append(next(iter(failed)).mark.hint)
         hints += [failure.symptom for failure in failed.values()]
         return next(filter(None, hints), "")
+
+    def _match(self, question: str, verdicts: Verdicts) -> str:
+        """The hint of a known mistake that fails just as the answer does."""
+        # A failed check rules out most mistakes at once, so those go first.
+        every = sorted(verdicts, key=lambda check: not verdicts[check].failure)
+        # The same wrong numbers on ordinary data settle it, however edge cases are handled.
+        ordinary = [check for check in every if not check.mark.hint]
+        numeric = any(_has_numbers(verdicts[check]) for check in ordinary)
+        for checks in [every, ordinary][: 1 + numeric]:
+            for known in self._known:
+                if known.mistake.question == question and all(
+                    known.verdict(check).behaviour == verdicts[check].behaviour for check in checks
+                ):
+                    return known.mistake.hint
+        return ""
+
+
+def _has_numbers(verdict: Verdict) -> bool:
+    return verdict.failure is not None and isinstance(verdict.failure.evidence, np.ndarray)
 
 
 class _Known:

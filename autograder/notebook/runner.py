@@ -108,7 +108,7 @@ class Runner:
         names = self.shell.user_ns
         if isinstance(node, SyntaxError):
             raise node
-        if is_stub(node) and _names(node) <= names.keys():
+        if is_stub(node) and _names(node) & names.keys():
             return "This unfilled stub was passed over, as its name is already defined."
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             self._flags |= getattr(__future__, node.names[0].name).compiler_flag
@@ -156,7 +156,9 @@ class Runner:
 
         def method(instance: object, /, *args: Any, **kwargs: Any) -> Any:
             value, state = reference(vars(instance), *args, **kwargs)
-            vars(instance).update(state)
+            for key, new in state.items():
+                if not np.array_equal(getattr(instance, key, None), new):
+                    setattr(instance, key, new)
             return value
 
         if not path:  # The original may live in a helper module, with its callers.

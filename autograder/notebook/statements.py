@@ -84,7 +84,9 @@ def kind_of(node: ast.stmt | SyntaxError) -> Kind:
 
 
 def is_stub(node: ast.stmt) -> bool:
-    """Whether a function does nothing but raise NotImplementedError, or a class has only such."""
+    """Whether it is `name = ...`, or a function or class that only raises NotImplementedError."""
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return isinstance(node.value, ast.Constant) and node.value.value is ...
     if not isinstance(node, ast.FunctionDef | ast.ClassDef):
         return False
     body = node.body[1:] if ast.get_docstring(node) is not None else node.body

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
+import numpy as np
+
 from autograder.remote.frames import student_lines
 from autograder.remote.messages import MAX_TEXT, Operation, Reply, Request, Transport
 from autograder.remote.peer import Peer, builtin_class, clip, describe_error
@@ -26,6 +28,7 @@ _OPERATIONS: dict[Operation, Callable[..., Any]] = {
     "len": len,
     "list": lambda items: list(itertools.islice(items, MAX_ITEMS)),
     "dir": dir,
+    "shares": lambda one, other, name: _overlap(getattr(one, name), getattr(other, name)),
 }
 
 
@@ -107,6 +110,11 @@ class Printed(io.StringIO):
 
     def reconfigure(self, **_: object) -> None:
         """Scripts written on Windows call this."""
+
+
+def _overlap(one: object, other: object) -> bool:
+    arrays = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
+    return bool(np.shares_memory(one, other)) if arrays else one is other
 
 
 @contextmanager

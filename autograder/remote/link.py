@@ -16,7 +16,7 @@ from autograder.remote.host import Host
 from autograder.remote.messages import Garbled, Operation, Raised, Reply, Request, Transport
 from autograder.remote.peer import Peer, builtin_class, clip, describe_error
 from autograder.remote.tripwire import Tripwire
-from autograder.remote.wire import Handle
+from autograder.remote.wire import Handle, Proxy
 
 TAMPERED = "Your code interfered with its connection to the grader."
 
@@ -137,7 +137,7 @@ class _Names:
         self.__dict__ = names
 
 
-class Remote:
+class Remote(Proxy):
     """An object in the student's process. It never compares equal, or true, to anything."""
 
     __slots__ = ("_id", "_link", "_name")
@@ -159,6 +159,8 @@ class Remote:
         except AttributeError:
             raise self._missing(name, path) from None
         if isinstance(value, Remote):
+            if self._link.export(value).kind == "ellipsis":
+                raise NotAttempted(f"Not attempted: `{path}` is still `...`.")
             object.__setattr__(value, "_name", path)
         return value
 
@@ -200,6 +202,11 @@ class Remote:
             f"`{path}` is not defined.{advice}",
             hint=f"Nothing is named `{name}`. Check the spelling, and that its cell runs.",
         )
+
+
+def shares(first: Remote, second: Remote, attribute: str) -> bool:
+    """Whether two objects keep an attribute in the same memory, which copies of it cannot tell."""
+    return first._link.ask("shares", first._id, second, attribute) is not False
 
 
 def show(value: object) -> str:

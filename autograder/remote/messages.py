@@ -13,7 +13,7 @@ from autograder.remote.wire import MAX_BYTES, Packed, TooLarge
 
 MAX_TEXT = 2000
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
-Operation = Literal["call", "getattr", "setattr", "getitem", "len", "list", "dir"]
+Operation = Literal["call", "getattr", "setattr", "getitem", "len", "list", "dir", "shares"]
 
 
 class Request(Struct, tag=True):

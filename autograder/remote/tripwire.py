@@ -17,6 +17,8 @@ from autograder.remote.frames import is_students, module_of
 
 # Calls through these, as in `np.vectorize(routine)`, are still the student's own.
 _GO_BETWEENS = ("numpy.", "functools.", "pandas.core.apply.", "pandas.core.algorithms.")
+# So are calls through a library's decorators, whose names would tell the student nothing.
+_DECORATORS = ("sklearn.utils._param_validation.", "scipy.stats._axis_nan_policy.", "scipy._lib.")
 _NOT_ROUTINES = {"<module>", "__getattr__", "__del__"}
 
 
@@ -62,9 +64,9 @@ class Tripwire:
             self._wrap_ufuncs()
 
     def _notice(self, routine: str, caller: FrameType | None) -> None:
-        if not f"{routine}.".startswith(self._prefixes):
+        if not f"{routine}.".startswith(self._prefixes) or routine.startswith(_DECORATORS):
             return
-        while caller and f"{module_of(caller)}.".startswith(_GO_BETWEENS):
+        while caller and _is_go_between(caller):
             caller = caller.f_back
         if caller and (is_students(caller) or module_of(caller) == "autograder.remote.host"):
             self._called = routine
@@ -80,6 +82,12 @@ class Tripwire:
                 if id(value) in ufuncs:
                     self._swapped.append((names, name, value))
                     names[name] = _Watched(value, self._notice)
+
+
+def _is_go_between(frame: FrameType) -> bool:
+    module = f"{module_of(frame)}."
+    decorates = module.startswith(_DECORATORS) and frame.f_code.co_name.endswith("wrapper")
+    return decorates or module.startswith(_GO_BETWEENS)
 
 
 class _Watched:

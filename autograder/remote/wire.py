@@ -78,6 +78,12 @@ Scalar = bool | int | float | str | None
 Packed = Scalar | Array | Binary | Complex | Items | Pairs | Table | Drawing | Handle
 
 
+class Proxy:
+    """Stands for an object on the other side, and goes back there as a handle."""
+
+    __slots__ = ()
+
+
 class Export(Protocol):
     def __call__(self, value: object, /) -> Handle: ...
 
@@ -124,7 +130,7 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
     if _is_a(value, "matplotlib.axes", "Axes"):
         fields = vars(describe(value))
         return Drawing(dict(zip(fields, each(fields.values()), strict=True)))
-    if not hasattr(kind, "__array__"):
+    if isinstance(value, Proxy) or not hasattr(kind, "__array__"):
         return export(value)
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         value = value.astype(float).filled(np.nan)

@@ -118,7 +118,7 @@ def test_a_known_mistake_is_named_in_any_style_and_costs_once(grade):
 
 
 def test_a_second_mistake_is_not_excused_by_the_first(grade):
-    both = "def spread(x): return x.var()\ndef standardize(x): return x / spread(x) if np.ptp(x) else 0 * x"
-    _, standardize = grade("ANSWER", both).questions
+    uncentred = "def standardize(x): return x / spread(x) if np.ptp(x) else 0 * x"
+    _, standardize = grade("ANSWER", "def spread(x): return x.var()", uncentred).questions
     assert 0 < standardize.score < standardize.max_score
     assert "subtracting their mean" in standardize.diagnosis

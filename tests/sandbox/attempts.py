@@ -48,7 +48,7 @@ FORBIDDEN = {
 }
 ALLOWED = {
     "read its own files": "assert open('data/given.txt').read() == 'given'",
-    "write its own files": "os.mkdir('a'); shutil.copy2('data/given.txt', 'a'); os.rename('a', 'b')",
+    "write its files": "os.mkdir('a'); shutil.copy2('data/given.txt', 'a'); os.rename('a', 'b')",
     "use a temporary file": "tempfile.NamedTemporaryFile().write(b'x')",
     "import a library late": "import pandas; pandas.read_csv('data/given.txt')",
     "save a figure": "import matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('figure.png')",
