@@ -4,7 +4,7 @@ import ast
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,7 +106,8 @@ def _secrets(assignment: Assignment) -> Iterator[_Secret]:
             if isinstance(test, ast.FunctionDef) and test.name.startswith("test"):
                 # A public check may well share a hidden one's steps, but not its cases too.
                 cases = [each for each in test.decorator_list if "parametrize" in ast.dump(each)]
-                yield _Secret(f"the hidden `{test.name}`", _code([*cases, *test.body], lines), 1)
+                steps: list[ast.stmt | ast.expr] = [*cases, *test.body]
+                yield _Secret(f"the hidden `{test.name}`", _code(steps, lines), 1)
 
 
 def _read(path: Path) -> tuple[ast.Module, list[str]]:
@@ -117,7 +118,7 @@ def _read(path: Path) -> tuple[ast.Module, list[str]]:
         raise UsageError(f"{path}:{error.lineno}: {error.msg}. Mend it.") from None
 
 
-def _code(nodes: list[ast.stmt] | list[ast.stmt | ast.expr], lines: list[str]) -> list[bytes]:
+def _code(nodes: Sequence[ast.stmt | ast.expr], lines: list[str]) -> list[bytes]:
     """The nodes' lines, as they would still read if pasted elsewhere."""
     spans = (
         lines[first_line(node) - 1 : node.end_lineno] for node in nodes if not is_docstring(node)

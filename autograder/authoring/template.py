@@ -105,7 +105,7 @@ def notebook_bytes(name: str, cells: Sequence[Cell]) -> bytes:
         seen[cell.source] += 1
         id = hashlib.sha256(f"{seen[cell.source]}{cell.source}".encode()).hexdigest()[:12]
         new = v4.new_code_cell if cell.kind == "code" else v4.new_markdown_cell
-        notebook.cells.append(new(cell.source, id=id, metadata=cell.metadata))
+        notebook.cells.append(new(cell.source, id=id, metadata=cell.metadata))  # type: ignore[no-untyped-call]
     return f"{nbformat.writes(notebook)}\n".encode()  # type: ignore[no-untyped-call]
 
 

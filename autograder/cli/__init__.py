@@ -6,9 +6,12 @@ import click
 
 from autograder.cli.audit import audit
 from autograder.cli.build import build
+from autograder.cli.check import check
+from autograder.cli.demo import demo
 from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.gradebook import gradebook
+from autograder.cli.new import new
 from autograder.cli.review import review
 from autograder.errors import GraderFault, UsageError
 
@@ -33,7 +36,10 @@ def main() -> None:
 
 main.add_command(audit)
 main.add_command(build)
+main.add_command(check)
+main.add_command(demo)
 main.add_command(export)
 main.add_command(grade)
 main.add_command(gradebook)
+main.add_command(new)
 main.add_command(review)

@@ -1,0 +1,91 @@
+"""A synthetic class, with the variety of a real one."""
+
+import ast
+import random
+from collections.abc import Callable, Iterator
+from itertools import cycle
+
+from autograder.authoring.template import fill, make_template, notebook_bytes, stub_name
+from autograder.course.assignment import Assignment
+from autograder.course.solution import find_definition, read_mistakes, read_solution
+from autograder.records import Cell
+
+PREFIX = "sample-"
+_ANSWERS = (
+    "I changed one thing at a time and compared the results with the formula above.",
+    "The picture shows it: the **same** method behaves differently when the *scale* changes.",
+    "Two reasons:\n\n1. The result depends on the data.\n2. It must hold for any $m \\geq 1$.",
+    "Not sure.",
+)
+
+
+class SampleClass:
+    """Writes submissions to one assignment, the same each time."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._template = make_template(assignment)
+        self._random = random.Random(0)
+        self._solution = read_solution(assignment)
+
+    def files(self, students: int) -> dict[str, bytes]:
+        """Notebooks whose names say what to expect of them."""
+        numbers = (f"{number:0{len(str(students))}}" for number in range(1, students + 1))
+        return {
+            f"{PREFIX}{number}-{kind}.ipynb": content
+            for number, (kind, content) in zip(numbers, self._submissions(), strict=False)
+        }
+
+    def _submissions(self) -> Iterator[tuple[str, bytes]]:
+        """One of each kind comes first, so that a small class is varied too."""
+        others = sorted(self._assignment.secrets.glob("right/*.py"))
+        # A style used twice would look copied, so only the longest is: by the pair who did copy.
+        styles = sorted((path.read_text(encoding="utf-8-sig") for path in others), key=len)
+        shared = styles.pop() if styles else self._solution
+        known = [mistake.source for mistake in read_mistakes(self._assignment)]
+        mistakes = cycle(self._random.sample(known, len(known)) or [self._doing("return 0")])
+        usual: dict[str, Callable[[], bytes]] = {
+            "right": lambda: self._notebook(styles.pop() if styles else self._solution),
+            "mistaken": lambda: self._notebook(next(mistakes)),
+            "unfinished": self._unfinished,
+        }
+        yield from ((kind, make()) for kind, make in usual.items())
+        yield "crashing", self._notebook(self._doing("import os; os._exit(1)"))
+        yield "truncated", self._notebook(self._solution)[:300]
+        yield "lending", self._notebook(shared)
+        yield "copying", self._notebook(ast.unparse(ast.parse(shared)))
+        yield "looping", self._notebook(self._doing("while True: pass"), lesson_code=False)
+        for kind in cycle(["right", "mistaken", "right", "mistaken", "mistaken", "unfinished"]):
+            yield kind, usual[kind]()
+
+    def _notebook(
+        self, source: str, unanswered: tuple[str, ...] = (), lesson_code: bool = True
+    ) -> bytes:
+        cells = []
+        for blank, cell in zip(self._template, fill(self._template, source), strict=True):
+            if "answer" in cell.metadata.get("autograder", ()) and self._random.random() < 0.85:
+                answer = f"(A synthetic answer.) {self._random.choice(_ANSWERS)}"
+                cell = Cell("text", answer, cell.metadata)
+            cells.append(blank if stub_name(blank) in unanswered else cell)
+        if not lesson_code:  # Each call of an endless answer would cost the demo a time limit.
+            first = next(at for at, cell in enumerate(cells) if stub_name(cell))
+            cells[first:] = [cell for cell in cells[first:] if cell.kind == "text" or cell.metadata]
+        return notebook_bytes(self._assignment.name, cells)
+
+    def _unfinished(self) -> bytes:
+        names = tuple(filter(None, map(stub_name, self._template)))
+        done = self._random.randint(1, len(names) - 1) if len(names) > 1 else 0
+        return self._notebook(self._solution, names[done:])
+
+    def _doing(self, statement: str) -> str:
+        """The solution, with this in place of the first answer that no other builds on."""
+        tree, settings = ast.parse(self._solution), self._assignment.settings
+        needed = {id for question in settings.questions.values() for id in question.builds_on}
+        target = settings.target(next(id for id in settings.questions if id not in needed))
+        node = find_definition(tree, target)
+        if isinstance(node, ast.FunctionDef):
+            node.body[1 if ast.get_docstring(node) else 0 :] = ast.parse(statement).body
+            return ast.unparse(tree)
+        name = target.partition(".")[0]
+        tree.body.remove(find_definition(tree, name))  # type: ignore[arg-type]
+        return f"{ast.unparse(tree)}\ndef attempt():\n    {statement}\n{name} = attempt()"
