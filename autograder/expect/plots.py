@@ -38,7 +38,8 @@ def points(plot: Plot, rows: ArrayLike) -> None:
     if missing:
         raise Failure(
             f"{len(missing)} of the {len(data)} rows have no point, such as {_at(missing[0])}. "
-            "Draw every row, with its columns along the axes in order."
+            "Draw every row, with its columns along the axes in order.",
+            symptom="Some rows are left out of the plot, or are not drawn at their own values.",
         )
     outside = data[~_in_view(plot, data, slack)]
     if len(outside):
@@ -61,13 +62,14 @@ def boundary(plot: Plot, weights: ArrayLike, bias: float, rows: ArrayLike) -> No
     if not any(layers):
         raise Failure(
             f"The plot shows no {shape}. Draw it where the weighted sum plus the bias is zero.",
-            hint="No boundary is visible on the axes that you return.",
+            symptom="No boundary is visible on the axes that you return.",
         )
     if not showing:
         raise Failure(
             f"No {shape} in the plot follows the boundary all the way between the rows. "
             f"It should pass through {_at(crossings[0])} and {_at(crossings[-1])}.",
             hint=_mistake([*plot.lines, *plot.edges], normal, bias, data),
+            symptom="What you draw is not where the model's prediction flips, or it stops short.",
         )
     if _in_view(plot, crossings, EXACT * wanted.span).mean() < 0.9:
         raise Failure(
@@ -160,6 +162,9 @@ def _mistake(drawings: list[Drawing], weights: Floats, bias: float, rows: Floats
         "The boundary that you draw has the wrong sign on the bias.": (weights, -bias),
         "The boundary that you draw has the weights in reverse order.": (weights[::-1], bias),
     }
+    for axis, signs in zip("xyz", 1 - 2 * np.eye(len(weights)), strict=False):
+        hint = f"The boundary that you draw is mirrored along {axis}: check your minus signs."
+        slips[hint] = weights * signs, bias
 
     def drawn(line: _Boundary) -> bool:
         return any(

@@ -121,6 +121,15 @@ def test_seeds(student):
     )
 
 
+@check("init")
+def test_instances(student):
+    """Two models share nothing."""
+    first, second = student.Perceptron(2, seed=5), student.Perceptron(2, seed=5)
+    for name in "errors", "weights":
+        hint = f"All your models share one `{name}`. Make a new one inside `__init__`, on `self`."
+        expect.separate(first, second, name, hint=hint)
+
+
 @check("activation", points=2)
 def test_activation(student):
     """Only the sign matters, for floats and integers of any size."""
@@ -141,6 +150,26 @@ def test_activation(student):
 def test_passes(student, reference, rng, eta, epochs):
     """Weights and errors match after one pass and after several."""
     expect_training(student, reference, *problem(rng, 14, 2), eta=eta, epochs=epochs)
+
+
+@check("train")
+def test_nothing_else_moves(student, rng):
+    """Only errors move the weights, and always in the same way."""
+    model = model_with(student, [1.5, 0.5, 0.25], eta=0.3, epochs=1)
+    model.train(np.array([[2.0, 3.0], [-3.0, -2.0]]), np.array([1, -1]))
+    hint = "Your weights change even when every row is already right. Start from the current "
+    hint += "weights, and move them only by the error, which is then zero."
+    expect.close(model.weights, [1.5, 0.5, 0.25], name="weights", hint=hint)
+    weights, X, y = problem(rng, 30, 2)
+    first, second = (model_with(student, weights, eta=0.3, epochs=1) for _ in range(2))
+    first.train(X, y)
+    second.train(X, y)
+    expect.that(
+        np.allclose(drawn_weights(first, 2), drawn_weights(second, 2)),
+        "Two runs from the same weights end differently.",
+        hint="Two runs from the same weights end differently. Take the rows in order, unshuffled.",
+    )
+    expect.that(not np.allclose(drawn_weights(first, 2), weights), "The weights never move.")
 
 
 @check("train", hint=SIZES)
@@ -230,13 +259,15 @@ def test_mistake_bound(student, reference, rng):
     y, separator = np.repeat([-1, 1], 10), np.array([1, 1, -3]) / np.sqrt(11)
     extended = np.column_stack([X, np.ones(20)])
     bound = (extended**2).sum(axis=1).max() / (y * (extended @ separator)).min() ** 2
-    model, right = (model_with(side, np.zeros(3), epochs=25) for side in (student, reference))
+    model, right = (
+        model_with(side, np.zeros(3), eta=0.5, epochs=25) for side in (student, reference)
+    )
     model.train(X, y)
     right.train(X, y)
     errors = history(model, 25)
     expect.reaches(errors, 0, expected=right.errors, name="sum of squared errors")
     expect.that(0 < errors.sum() / 4 <= bound, f"There should be 1 to {bound:.0f} mistakes in all.")
-    expect_training(student, reference, rng.normal(size=3), *XOR, epochs=40)
+    expect_training(student, reference, rng.normal(size=3), *XOR, eta=0.3, epochs=40)
 
 
 @check("train", points=2)

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from autograder.checks.failure import Failure
+from autograder.remote.failure import Failure
 from autograder.expect import plots
 from autograder.remote.figures import Plot, describe
 
@@ -179,10 +179,18 @@ def test_misleading_boundaries_fail(rows, draw, message):
         judge(ax, rows)
 
 
-@pytest.mark.parametrize(("bias", "hint"), [(0, "leaves out"), (-B, "wrong sign"), (3, None)])
-def test_a_hint_names_only_the_slip_that_was_made(bias, hint):
+@pytest.mark.parametrize(
+    ("ys", "hint"),
+    [
+        (height(XS, 0), "leaves out"),
+        (height(XS, -B), "wrong sign"),
+        (-height(XS), "mirrored along y"),
+        (height(XS, 3), None),
+    ],
+)
+def test_a_hint_names_only_the_slip_that_was_made(ys, hint):
     ax = axes()
-    ax.plot(XS, height(XS, bias))
+    ax.plot(XS, ys)
     with pytest.raises(Failure) as caught:
         judge(ax)
     assert hint in caught.value.hint if hint else not caught.value.hint
