@@ -1,23 +1,27 @@
-"""Putting right answers, known mistakes and mutants through the grader."""
+"""Putting checks, right answers, known mistakes and mutants through the grader."""
 
-import sys
-import time
+import ast
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import click
-
-from autograder.audit.dismissals import FILE, identity, read_dismissals
-from autograder.audit.findings import COLUMNS, SURVIVES, Audit, Trial
+from autograder.audit.dismissals import identity, read_dismissals
+from autograder.audit.findings import Audit, Kind, Problem, Trial
 from autograder.audit.mutants import Mutant, make_mutants
 from autograder.audit.observe import Observer
 from autograder.audit.sabotage import can_fail, is_objection
 from autograder.audit.workers import Job, interrupting, run_jobs
 from autograder.checks.collect import Check
-from autograder.course.solution import Mistake, read_mistakes, read_solution
-from autograder.errors import GraderFault
+from autograder.course.solution import (
+    Mistake,
+    find_definition,
+    read_mistakes,
+    read_solution,
+    run_source,
+)
+from autograder.course.toml import place_of
+from autograder.errors import GraderFault, UsageError
 from autograder.grading.examination import Attempt
 from autograder.grading.grader import AssignmentGrader
 from autograder.records import Cell, Submission
@@ -26,71 +30,172 @@ from autograder.remote.link import Link
 from autograder.remote.peer import clip
 
 SEEDS = (0, 1, 2)  # Students are graded on the first.
-CHECKS, RIGHT, MISTAKES, MUTANTS = COLUMNS
-LUCK = "These verdicts change with the seed. Make the check decide them on any data."
-BREAKS = "A check breaks on these answers, which would leave a student without a grade."
 
 
-@dataclass
 class Auditor:
     """Audits the assignment of a grader that is not yet entered."""
 
-    grader: AssignmentGrader
-
-    def __post_init__(self) -> None:
-        self._assignment, self._suite = self.grader.assignment, self.grader.suite
+    def __init__(self, grader: AssignmentGrader) -> None:
+        self._grader, self._assignment, self._suite = grader, grader.assignment, grader.suite
         self._questions = list(self._assignment.settings.questions)
+        self._solution = read_solution(self._assignment)
         self._mistakes = read_mistakes(self._assignment)
         self._dismissed = read_dismissals(self._assignment)
-        # Ample for a mutant, which is the solution's own code, yet an endless one costs little.
-        self._seconds = dict.fromkeys(self._questions, 0.4)
 
     def run(self) -> Audit:
-        solution = read_solution(self._assignment)
-        observer = Observer(solution)
-        audit = Audit(self._assignment.name, self._questions, list(self._rehearse(observer)))
-        if any(trial.column == RIGHT for trial in audit.trials):
-            return audit
-        mutants = make_mutants(solution, self._assignment.settings, observer.seen)
-        answers = [self._assignment.solution, *sorted(self._assignment.secrets.glob("right/*.py"))]
-        jobs: list[Job] = [
-            *(partial(self._try_right, path) for path in answers),
-            *(partial(self._try_check, check) for check in self._suite.checks),
-            *(partial(self._try_mistake, mistake) for mistake in self._mistakes),
-            *(partial(self._try_mutant, mutant) for mutant in mutants),
-        ]
-        with (
-            self.grader,
-            click.progressbar(
-                run_jobs(jobs),
-                len(jobs),
-                audit.name,
-                hidden=not sys.stderr.isatty(),
-                file=sys.stderr,
-            ) as results,
-        ):
-            audit.trials += [trial for trials in results for trial in trials]
-        known = {identity(mutant.diff) for mutant in mutants}
-        stale = f"The solution no longer has these mutants. Remove them from {FILE}."
-        gone = (diff for key, diff in self._dismissed.items() if key not in known)
-        audit.trials += [Trial("", "", f"{stale}\n{diff}") for diff in gone]
-        return audit
+        assignment, observer = self._assignment, Observer(self._solution)
+        trials = list(self._rehearse(observer))
+        if not any(trial.problem is Problem.SOLUTION_FAILS for trial in trials):
+            mutants = make_mutants(self._solution, assignment.settings, observer.seen)
+            answers = [assignment.solution, *sorted(assignment.secrets.glob("right/*.py"))]
+            jobs: list[Job] = [
+                *(partial(self._try_right, path) for path in answers),
+                *(partial(self._try_check, check) for check in self._suite.checks),
+                *(partial(self._try_mistake, mistake) for mistake in self._mistakes),
+                *(partial(self._try_mutant, mutant) for mutant in mutants),
+            ]
+            with self._grader:
+                self._short_limits = self._find_short_limits()
+                trials += run_jobs(jobs, assignment.name)
+            stale = self._dismissed.keys() - {identity(mutant.diff) for mutant in mutants}
+            trials += [
+                Trial("", None, Problem.STALE, self._dismissed[key]) for key in sorted(stale)
+            ]
+        return Audit(assignment.name, self._questions, trials)
 
     def _rehearse(self, observer: Observer) -> Iterator[Trial]:
         """Watch the solution take each check, and set aside those that the grader would refuse."""
         names = observer.run(self._assignment)
+        self._require_mistakes_to_load()
         for check in list(self._suite.checks):
-            question, started = check.mark.question, time.thread_time()
+            question = check.mark.question
             try:
                 verdict = self._suite.run(check, Link.local(names))
             except GraderFault as fault:
                 self._suite.checks.remove(check)
-                yield Trial(question, CHECKS, f"These checks cannot grade anyone.\n{fault}")
+                yield Trial(question, Kind.CHECK, Problem.UNUSABLE, str(fault))
                 continue
-            self._seconds[question] += 3 * (time.thread_time() - started)
             if verdict.failure:
-                detail = f"{check.place}: {check.title}\n{verdict.report}"
-                yield Trial(question, RIGHT, f"The solution fails these checks.\n{detail}")
+                detail = f"{_name(check)}\n{verdict.report}"
+                yield Trial(question, Kind.CHECK, Problem.SOLUTION_FAILS, detail)
+
+    def _require_mistakes_to_load(self) -> None:
+        for mistake in self._mistakes:
+            try:
+                run_source(self._assignment, mistake.source)
+            except UsageError as error:
+                place = place_of(self._assignment.secrets / "mistakes.toml", mistake.hint[:40])
+                raise UsageError(f"{place}: with this edit, {error}") from None
+
+    def _find_short_limits(self) -> dict[str, float]:
+        """Little time for endless mutants, provided that the solution needs under half of it."""
+        halves = {id: 0.25 + 5 * seconds for id, seconds in self._grader.reference_seconds.items()}
+        attempts = self._examine(self._solution, self._questions, SEEDS[0], seconds=halves)
+        return {
+            id: self._grader.question_seconds[id] if self._lost(id, attempt) else 2 * halves[id]
+            for id, attempt in attempts.items()
+        }
+
+    def _try_check(self, check: Check) -> Iterator[Trial]:
+        question = check.mark.question
+        self._suite.bench.seed = SEEDS[0]
+        with interrupting(self._grader.question_seconds[question]):
+            sound = can_fail(self._suite, check)
+        mistakes = (mistake for mistake in self._mistakes if mistake.question == question)
+        sound = sound or any(self._objects(check, mistake) for mistake in mistakes)
+        yield Trial(question, Kind.CHECK, None if sound else Problem.CANNOT_FAIL, _name(check))
+
+    def _objects(self, check: Check, mistake: Mistake) -> bool:
+        try:
+            [attempt] = self._examine(mistake.source, [mistake.question], SEEDS[0]).values()
+        except GraderFault:  # The mistake's own trial reports it.
+            return False
+        return check in attempt.verdicts and is_objection(attempt.verdicts[check].failure)
+
+    def _try_right(self, path: Path) -> Iterator[Trial]:
+        source, name = path.read_text(encoding="utf-8-sig"), path.name
+        try:
+            runs = {seed: self._examine(source, self._questions, seed) for seed in SEEDS}
+        except GraderFault as fault:
+            yield Trial("", Kind.RIGHT, Problem.BREAKS, f"{name}: {fault}")
+            return
+        for id in self._questions:
+            if failing := [seed for seed in SEEDS if self._lost(id, runs[seed][id])]:
+                problem = Problem.LUCK if len(failing) < len(SEEDS) else Problem.LOSES_MARKS
+                why = _first_failure(runs[failing[0]][id])
+                yield Trial(id, Kind.RIGHT, problem, f"{name} fails {_on(failing)}: {why}")
+            else:
+                yield Trial(id, Kind.RIGHT)
+
+    def _try_mistake(self, mistake: Mistake) -> Iterator[Trial]:
+        try:
+            problem, more = self._judge_mistake(mistake)
+        except GraderFault as fault:
+            problem, more = Problem.BREAKS, str(fault)
+        yield Trial(mistake.question, Kind.MISTAKE, problem, f'"{mistake.hint}"\n  {more}')
+
+    def _judge_mistake(self, mistake: Mistake) -> tuple[Problem | None, str]:
+        question = mistake.question
+        [attempt] = self._examine(mistake.source, [question], SEEDS[0]).values()
+        if attempt.failed_with(Stopped):
+            return Problem.HANGS, ""
+        # Before the seed changes, as the diagnoser remembers what it sees.
+        with interrupting(self._grader.question_seconds[question]):
+            hint = self._grader.diagnoser.diagnose(question, attempt.verdicts)
+        passes = self._passing_seeds(mistake.source, (question,), self._lost(question, attempt))
+        if len(passes) == len(SEEDS):
+            return Problem.MISTAKE_PASSES, ""
+        if passes:
+            return Problem.LUCK, f"earns full marks {_on(passes)}"
+        if hint != mistake.hint:
+            return Problem.WRONG_HINT, f'draws "{hint}"' if hint else "draws no hint"
+        return None, ""
+
+    def _try_mutant(self, mutant: Mutant) -> Iterator[Trial]:
+        dismissed = identity(mutant.diff) in self._dismissed
+        try:
+            problem, more = self._judge_mutant(mutant, dismissed)
+        except GraderFault as fault:
+            problem, more = Problem.BREAKS, str(fault)
+        kind = Kind.DISMISSED if dismissed else Kind.MUTANT
+        yield Trial(mutant.questions[0], kind, problem, f"{mutant.diff}\n{more}")
+
+    def _judge_mutant(self, mutant: Mutant, dismissed: bool) -> tuple[Problem | None, str]:
+        limits = None if dismissed else self._short_limits
+        lost = self._first_loss(mutant.source, mutant.questions, SEEDS[0], limits)
+        if dismissed:
+            return (Problem.DISMISSED_FAILS, f"fails {_name(lost[0])}") if lost else (None, "")
+        if not lost:
+            return Problem.SURVIVES, ""
+        passes = self._passing_seeds(mutant.source, mutant.questions, lost, limits)
+        return (Problem.LUCK, f"earns full marks {_on(passes)}") if passes else (None, "")
+
+    def _passing_seeds(
+        self,
+        source: str,
+        questions: tuple[str, ...],
+        lost: list[Check],
+        seconds: dict[str, float] | None = None,
+    ) -> list[int]:
+        """On which seeds an answer earns full marks, given the checks that it lost on the first."""
+        tree, settings = ast.parse(source), self._assignment.settings
+        for check in lost:
+            answer = find_definition(tree, settings.target(check.mark.question)) or tree
+            draws = re.search("rand|seed", ast.unparse(answer))
+            if not draws and "rng" not in check.cases[0].fixturenames:
+                return []  # That verdict owes nothing to chance.
+        others = [s for s in SEEDS[1:] if not self._first_loss(source, questions, s, seconds)]
+        return others if lost else [SEEDS[0], *others]
+
+    def _first_loss(
+        self, source: str, questions: tuple[str, ...], seed: int, seconds: dict[str, float] | None
+    ) -> list[Check]:
+        """The first check that costs an answer a point, if there is one."""
+        for id in questions:
+            [attempt] = self._examine(source, [id], seed, seconds=seconds, stop_early=True).values()
+            if lost := self._lost(id, attempt):
+                return lost[:1]
+        return []
 
     def _examine(
         self,
@@ -98,125 +203,30 @@ class Auditor:
         questions: list[str],
         seed: int,
         *,
-        quick: bool = False,
-        short: bool = False,
+        seconds: dict[str, float] | None = None,
+        stop_early: bool = False,
     ) -> dict[str, Attempt]:
         self._suite.bench.seed = seed
         submission = Submission(cells=(Cell("code", source),))
-        seconds = self._seconds if short else None
-        return self.grader.examine(submission, questions, seconds=seconds, stop_early=quick)[0]
+        return self._grader.examine(submission, questions, seconds=seconds, stop_early=stop_early)[
+            0
+        ]
 
-    def _lost(self, question: str, attempt: Attempt) -> Check | None:
-        """The first check whose points were not earned."""
+    def _lost(self, question: str, attempt: Attempt) -> list[Check]:
         passed = attempt.passed
-        return next(
-            (c for c in self._suite.of(question) if c.mark.points and c not in passed), None
-        )
-
-    def _try_check(self, check: Check) -> list[Trial]:
-        question = check.mark.question
-        self._suite.bench.seed = SEEDS[0]
-        with interrupting(self._seconds[question]):
-            if can_fail(self._suite, check):
-                return [Trial(question, CHECKS)]
-        for mistake in self._mistakes:
-            if mistake.question == question:
-                try:
-                    attempt = self._examine(mistake.source, [question], SEEDS[0])[question]
-                except GraderFault:  # The mistake's own trial reports it.
-                    continue
-                if check in attempt.verdicts and is_objection(attempt.verdicts[check].failure):
-                    return [Trial(question, CHECKS)]
-        problem = (
-            "These checks accept any result. Compare it, or add a known mistake that they catch."
-            f"\n{check.place}: {check.title}"
-        )
-        return [Trial(question, CHECKS, problem)]
-
-    def _try_right(self, path: Path) -> list[Trial]:
-        source, name = (
-            path.read_text(encoding="utf-8-sig"),
-            path.relative_to(self._assignment.course),
-        )
-        losses: dict[str, dict[int, str]] = {id: {} for id in self._questions}
-        for seed in SEEDS:
-            try:
-                attempts = self._examine(source, self._questions, seed)
-            except GraderFault as fault:
-                return [Trial("", RIGHT, f"{BREAKS}\n{name}, seed {seed}: {fault}")]
-            for id, attempt in attempts.items():
-                if self._lost(id, attempt):
-                    losses[id][seed] = _first_failure(attempt)
-        trials = []
-        for id, lost in losses.items():
-            heading = LUCK if len(lost) < len(SEEDS) else "These right answers lose marks."
-            problems = (f"{heading}\n{name} fails {_on(lost)}: {why}" for why in lost.values())
-            trials.append(Trial(id, RIGHT, next(problems, "")))
-        return trials
-
-    def _try_mistake(self, mistake: Mistake) -> list[Trial]:
-        question = mistake.question
-
-        def trial(heading: str = "", detail: str = "") -> list[Trial]:
-            return [Trial(question, MISTAKES, heading and f'{heading}\n"{mistake.hint}"{detail}')]
-
-        try:
-            attempts = {
-                seed: self._examine(mistake.source, [question], seed, quick=seed != SEEDS[0])
-                for seed in reversed(SEEDS)  # Ending on the seed that diagnosis must use.
-            }
-        except GraderFault as fault:
-            return trial(BREAKS, f"\n  {fault}")
-        passes = [seed for seed in SEEDS if not self._lost(question, attempts[seed][question])]
-        if len(passes) == len(SEEDS):
-            return trial("These known mistakes earn full marks.")
-        if passes:
-            return trial(LUCK, f" earns full marks {_on(passes)}")
-        attempt = attempts[SEEDS[0]][question]
-        if attempt.failed_with(Stopped):
-            return trial("These known mistakes hang or crash, and would take the grader along.")
-        with interrupting(self.grader.question_seconds[question]):
-            hint = self.grader.diagnoser.diagnose(question, attempt.verdicts)
-        if hint != mistake.hint:
-            heading = "These known mistakes do not draw their hint. Add a check to tell them apart."
-            return trial(heading, f'\n  draws "{hint}"' if hint else "\n  draws none")
-        return trial()
-
-    def _try_mutant(self, mutant: Mutant) -> list[Trial]:
-        question, dismissed = mutant.questions[0], identity(mutant.diff) in self._dismissed
-
-        def trial(heading: str = "", detail: str = "") -> list[Trial]:
-            problem = heading and f"{heading}\n{mutant.diff}{detail}"
-            return [Trial(question, MUTANTS, problem, dismissed)]
-
-        def catcher(seed: int) -> Check | None:
-            for id in mutant.questions:
-                source = f"import numpy as np\n{mutant.source}"
-                attempt = self._examine(source, [id], seed, quick=True, short=not dismissed)[id]
-                if check := self._lost(id, attempt):
-                    return check
-            return None
-
-        try:
-            if not (check := catcher(SEEDS[0])):
-                return trial("" if dismissed else SURVIVES)
-            if dismissed:
-                heading = f"These lose marks, though {FILE} calls them right. Mend it or the check."
-                return trial(heading, f"\nfails {check.place}: {check.title}")
-            by_chance = "rng" in check.cases[0].fixturenames or mutant.family == "seed"
-            passes = [seed for seed in SEEDS[1:] if by_chance and not catcher(seed)]
-        except GraderFault as fault:
-            return trial(BREAKS, f"\n{fault}")
-        return trial(LUCK, f"\nearns full marks {_on(passes)}") if passes else trial()
+        return [c for c in self._suite.of(question) if c.mark.points and c not in passed]
 
 
-def _on(seeds: list[int] | dict[int, str]) -> str:
+def _name(check: Check) -> str:
+    return f"{check.place}: {check.title}"
+
+
+def _on(seeds: list[int]) -> str:
     return f"on seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
 
 
 def _first_failure(attempt: Attempt) -> str:
-    failed = ((c, v.failure) for c, v in attempt.verdicts.items() if v.failure)
-    reports = (
-        f"{c.title} ({c.place})\n  {clip(' '.join(f.message.split()), 400)}" for c, f in failed
-    )
-    return next(reports, "an earlier question did not finish.")
+    for check, verdict in attempt.verdicts.items():
+        if verdict.failure:
+            return f"{_name(check)}\n  {clip(' '.join(verdict.failure.message.split()), 400)}"
+    return "an earlier question did not finish."

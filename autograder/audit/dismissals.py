@@ -14,12 +14,12 @@ from autograder.course.toml import read_toml
 FILE = "equivalent.toml"
 
 
-class _Dismissal(Table):
+class _Dismissal(Table, frozen=True):
     reason: Annotated[str, Meta(pattern=r"\S")]
     diff: Annotated[str, Meta(pattern=r"^\s*@@")]  # One or more, as the audit prints them.
 
 
-class _File(Table):
+class _File(Table, frozen=True):
     mutant: tuple[_Dismissal, ...] = ()
 
 

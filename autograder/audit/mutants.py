@@ -4,10 +4,11 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
+from autograder.audit.dismissals import identity
 from autograder.audit.observe import Seen
-from autograder.audit.operators import Context, change_expression, name_of
+from autograder.audit.operators import IDLE_KEYWORDS, Context, change_expression, name_of
 from autograder.audit.statements import change_statement
 from autograder.course.settings import Settings
 from autograder.course.solution import defined_names, find_definition
@@ -21,7 +22,6 @@ class Mutant:
     """It is caught if any of its `questions` loses a point."""
 
     questions: tuple[str, ...]
-    family: str
     source: str
     diff: str  # Headed by the definition's name, so that it holds whatever happens elsewhere.
 
@@ -35,7 +35,7 @@ def make_mutants(
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             node.body = node.body[1:] or [ast.Pass()]
     sources = {ast.unparse(tree)}
-    repeats: Counter[tuple[str, str]] = Counter()
+    repeats: Counter[str] = Counter()
     mutants = []
     definitions = list(_definitions(tree, "", settings))
     for name, parent, definition in definitions:
@@ -47,10 +47,11 @@ def make_mutants(
             if source not in sources and _compiles(source):
                 sources.add(source)
                 lines = _changed_lines(before, after)
-                repeats[name, lines] += 1
-                nth = f" #{repeats[name, lines]}" * (repeats[name, lines] > 1)
+                key = identity(f"@@ {name}\n{lines}")
+                repeats[key] += 1
+                nth = f" #{repeats[key]}" * (repeats[key] > 1)
                 diff = f"@@ {name}{nth} @@ line {line}, {family}\n{lines}"
-                mutants.append(Mutant(questions, family, source, diff))
+                mutants.append(Mutant(questions, f"import numpy as np\n{source}", diff))
     return mutants
 
 
@@ -124,7 +125,8 @@ def _places(
     at: Context, field: str, node: ast.AST
 ) -> Iterator[tuple[str, ast.stmt | ast.expr, Context]]:
     is_print = isinstance(node, ast.Expr) and name_of(node.value) == "print"
-    if is_print or isinstance(node, ast.JoinedStr | ast.Assert):
+    is_styling = isinstance(node, ast.keyword) and node.arg in IDLE_KEYWORDS
+    if is_print or is_styling or isinstance(node, ast.JoinedStr | ast.Assert):
         return
     is_written = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
     if isinstance(node, ast.stmt | ast.expr) and not is_written and field != "func":
@@ -147,8 +149,12 @@ def _compiles(source: str) -> bool:
 
 def _changed_lines(before: str, after: str) -> str:
     old, new = before.splitlines(), after.splitlines()
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _count_alike(old, new)
+    end = _count_alike(old[start:][::-1], new[start:][::-1])
     removed, added = old[start : len(old) - end], new[start : len(new) - end]
     context = [] if removed else [f" {old[start - 1]}"]
     return "\n".join([*context, *(f"-{line}" for line in removed), *(f"+{line}" for line in added)])
+
+
+def _count_alike(old: list[str], new: list[str]) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, old, new))))

@@ -22,6 +22,7 @@ OTHER_OPERATOR: dict[type, tuple[str, type]] = {
     ast.BitAnd: ("operator", ast.BitOr),
     ast.BitOr: ("operator", ast.BitAnd),
 }
+_NEUTRAL: dict[type, int] = {ast.Add: 0, ast.Sub: 0, ast.USub: 0, ast.Mult: 1, ast.Pow: 1}
 _OTHER_COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Gt: (ast.GtE, ast.Lt),
     ast.GtE: (ast.Gt, ast.LtE),
@@ -47,6 +48,10 @@ _OPPOSITE_TEXT = {"maximize": "minimize", "minimize": "maximize", "left": "right
 # Calls that a learner may forget, leaving the first argument, or the object, as it was.
 _FORGETTABLE = """abs absolute sqrt square exp log log1p tanh sign cumsum sort sorted reversed flip
     unique clip maximum minimum round nan_to_num copy deepcopy astype transpose""".split()
+# Arguments that guard against a bug, or style a plot.
+IDLE_KEYWORDS = """strict alpha c cmap color edgecolor edgecolors figsize fontsize label
+    linestyle linewidth lw marker s""".split()
+_FAMILIES = {"copy": "in-place update", "astype": "dtype", "clip": "clipping", "ddof": "off by one"}
 _LIBRARIES = {"np", "numpy", "math", "copy"}
 _REDUCTIONS = {"sum", "mean", "min", "max", "std", "var", "argmin", "argmax"}
 
@@ -96,7 +101,7 @@ def change_expression(node: ast.expr, at: Context) -> Changes:
         case ast.Attribute(value, "T"):
             yield "transposition", code(value)
         case ast.Subscript(ast.Attribute(attr="shape"), ast.Constant()):
-            yield "off by one", f"{code(node)} - 1"
+            yield from _size(node, at)
         case ast.Subscript(value, ast.Slice(lower, upper) as cut):
             yield "dropped term", code(value)
             for side, bound in ("lower", lower), ("upper", upper):
@@ -104,13 +109,19 @@ def change_expression(node: ast.expr, at: Context) -> Changes:
                     moved = copy(cut)
                     setattr(moved, side, ast.BinOp(bound, ast.Add(), ast.Constant(1)))
                     yield "off by one", code(node, slice=moved)
-    is_seed = isinstance(node, ast.Name | ast.Attribute) and is_seed_name(name_of(node))
+    is_seed = isinstance(node, ast.Name | ast.Attribute) and _is_seed(name_of(node))
     if is_seed and isinstance(at.parent, ast.keyword | ast.Call):
         yield from (("seed", text) for text in ("None", f"{code(node)} or None"))
 
 
-def is_seed_name(name: str) -> bool:
+def _is_seed(name: str) -> bool:
     return name.endswith("seed") or name == "random_state"
+
+
+def _size(node: ast.expr, at: Context) -> Changes:
+    yield "off by one", f"{code(node)} - 1"
+    if (first := at.seen(node).first) is not None:
+        yield "fixed size", repr(first)
 
 
 def _arithmetic(node: ast.BinOp, at: Context) -> Changes:
@@ -165,15 +176,14 @@ def _call(node: ast.Call, at: Context) -> Changes:
             else:
                 yield family, code(node, func=function)
     if name in _FORGETTABLE and subject and not isinstance(subject, ast.Starred):
-        family = {"copy": "in-place update", "astype": "dtype", "clip": "clipping"}
-        yield family.get(name, "dropped term"), code(subject)
+        yield _FAMILIES.get(name, "dropped term"), code(subject)
     if name in {"std", "var"}:
         yield (
             "off by one",
             code(node, keywords=[*node.keywords, ast.keyword("ddof", ast.Name("1"))]),
         )
     if name == "len":
-        yield "off by one", f"{code(node)} - 1"
+        yield from _size(node, at)
     if name == "permutation" and args:
         yield "dropped term", f"np.sort({code(node)}, axis=0)"
     if name == "where" and len(args) == 3:
@@ -193,16 +203,13 @@ def _call(node: ast.Call, at: Context) -> Changes:
 def _options(node: ast.Call, at: Context) -> Changes:
     """Changes to keyword arguments, and to what stands for them."""
     for keyword in node.keywords:
-        if family := {"axis": "axis", "dtype": "dtype", "ddof": "off by one"}.get(
-            keyword.arg or ""
-        ):
-            yield family, code(node, keywords=[k for k in node.keywords if k is not keyword])
-        elif isinstance(keyword.value, ast.Name | ast.Call | ast.Attribute) and keyword.arg:
-            rest = [k for k in node.keywords if k is not keyword]
-            if not is_seed_name(keyword.arg):
-                yield "ignored parameter", code(node, keywords=rest)
-        if keyword.arg == "dtype" and "float" in name_of(keyword.value):
-            rest = [k for k in node.keywords if k is not keyword]
+        name, rest = keyword.arg or "", [k for k in node.keywords if k is not keyword]
+        if name in {"axis", "dtype", "ddof"}:
+            yield _FAMILIES.get(name, name), code(node, keywords=rest)
+        is_computed = isinstance(keyword.value, ast.Name | ast.Call | ast.Attribute)
+        if is_computed and name not in {"", "axis", "dtype", *IDLE_KEYWORDS} and not _is_seed(name):
+            yield "ignored parameter", code(node, keywords=rest)
+        if name == "dtype" and "float" in name_of(keyword.value):
             yield "dtype", code(node, keywords=[*rest, ast.keyword("dtype", ast.Name("int"))])
     if name_of(node) == "astype" and node.args and "float" in name_of(node.args[0]):
         yield "dtype", code(node, args=[ast.Name("int")])
@@ -220,9 +227,9 @@ def _constant(value: object, at: Context) -> Changes:
     elif isinstance(value, int | float) and isinstance(at.parent, ast.arguments):
         yield "changed default", repr(value * 2 or 1)
     elif isinstance(value, int):
-        yield "off by one", str(value + 1)
-        if not (isinstance(at.parent, ast.UnaryOp) and value == 1):
-            yield "off by one", str(value - 1)
+        # Adding 0 or multiplying by 1 would repeat a dropped term.
+        neutral = _NEUTRAL.get(type(getattr(at.parent, "op", None)))
+        yield from (("off by one", str(n)) for n in (value + 1, value - 1) if n != neutral)
     elif isinstance(value, float):
         yield "constant", repr(value * 2 or 1.0)
     elif value is None and isinstance(at.parent, ast.arguments):

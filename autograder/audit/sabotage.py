@@ -3,6 +3,7 @@
 A mutant cannot show this, as one that crashes fails even a check that only calls it.
 """
 
+import inspect
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -46,7 +47,7 @@ def is_objection(failure: Failure | None) -> bool:
     if not failure or isinstance(failure, Stopped) or failure.hint == RETURNED_NONE:
         return False
     if frames := [frame for frame, _ in traceback.walk_tb(failure.__traceback__)]:
-        return frames[-1].f_globals["__name__"] != Link.__module__
+        return frames[-1].f_code.co_filename != inspect.getfile(Link)
     # Never raised, so it explains an `assert`, the answer's own exception or a misfit.
     return failure.evidence is None and failure.symptom != MISFIT
 

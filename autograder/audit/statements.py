@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from textwrap import indent
 
 from autograder.audit.operators import OTHER_OPERATOR, Changes, Context, code, name_of
 
@@ -35,15 +34,17 @@ def change_statement(node: ast.stmt, at: Context) -> Changes:
                 yield family, code(node, op=other())
         case ast.Assign([ast.Subscript() | ast.Attribute()]):
             yield "dropped statement", "pass"
-    match node:
-        case ast.Assign([ast.Name(name) as target], ast.BinOp(ast.Name(id) as left, op, right)):
-            if at.seen(left).array and _is_shared(id, at) and not isinstance(op, ast.MatMult):
-                update = ast.unparse(ast.AugAssign(left, op, right))  # type: ignore[arg-type]
-                yield "in-place update", update + f"\n{target.id} = {id}" * (name != id)
-        case ast.Return(ast.BinOp(ast.Name(id) as left, op, right)):
-            if at.seen(left).array and _is_shared(id, at) and not isinstance(op, ast.MatMult):
-                update = ast.unparse(ast.AugAssign(left, op, right))  # type: ignore[arg-type]
-                yield "in-place update", f"{update}\nreturn {id}"
+    if isinstance(node, ast.Assign | ast.Return):
+        yield from _in_place(node, at)
+
+
+def _in_place(node: ast.Assign | ast.Return, at: Context) -> Changes:
+    match node.value:
+        case ast.BinOp(ast.Name(name) as left, op, right) if not isinstance(op, ast.MatMult):
+            if at.seen(left).array and _is_shared(name, at):
+                rest = code(node, value=left)
+                update = code(ast.AugAssign(left, op, right))
+                yield "in-place update", update + f"\n{rest}" * (rest != f"{name} = {name}")
 
 
 def _is_shared(name: str, at: Context) -> bool:
@@ -86,20 +87,20 @@ def _loop(loop: ast.For | ast.While, at: Context) -> Changes:
     yield "early stop", code(loop, body=[*loop.body, ast.Break()])
     if len(loop.body) > 1 and not isinstance(loop.body[-1], ast.If):
         yield "indentation", f"{code(loop, body=loop.body[:-1])}\n{code(loop.body[-1])}"
-    for statement in loop.body:
-        match statement:
-            case ast.AugAssign(_, ast.Add() | ast.Sub(), step):
-                pass
-            case ast.Assign([target], ast.BinOp(left, ast.Add() | ast.Sub(), step)) if code(
-                target
-            ) == code(left):
-                pass
-            case _:
-                continue
-        if at.seen(step).floats and not loop.orelse:
-            stop = f"if np.all(np.abs({code(step)}) < 1e-6):\n    break"
-            yield "early stop", f"{code(loop)}\n{indent(stop, '    ')}"
-            return
+    steps = (step for step in map(_step, loop.body) if step and at.seen(step).floats)
+    if step := next(steps, None):
+        stop = ast.parse(f"if np.all(np.abs({code(step)}) < 1e-6): break").body
+        yield "early stop", code(loop, body=[*loop.body, *stop])
+
+
+def _step(statement: ast.stmt) -> ast.expr | None:
+    """What an update adds to its variable, or takes from it."""
+    match statement:
+        case ast.AugAssign(_, ast.Add() | ast.Sub(), step):
+            return step
+        case ast.Assign([target], ast.BinOp(left, ast.Add() | ast.Sub(), step)):
+            return step if code(target) == code(left) else None
+    return None
 
 
 def _result(value: ast.expr, at: Context) -> Changes:

@@ -10,22 +10,26 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import NoReturn
 
+import click
+
 from autograder.audit.findings import Trial
 from autograder.batch.pool import exit_when_closed
 from autograder.errors import GraderFault
 
-Job = Callable[[], list[Trial]]
+Job = Callable[[], Iterator[Trial]]
 _jobs: list[Job] = []  # Filled in workers only, which inherit jobs that could not be pickled.
 
 
-def run_jobs(jobs: Sequence[Job]) -> Iterator[list[Trial]]:
-    """Each job's trials, in order."""
+def run_jobs(jobs: Sequence[Job], label: str) -> list[Trial]:
+    """The jobs' trials, in order. A terminal shows their progress."""
     lifeline = os.pipe()
     fork = multiprocessing.get_context("fork")
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else None
     pool = ProcessPoolExecutor(cores, fork, _start, (jobs, lifeline))
     try:
-        yield from pool.map(_run, range(len(jobs)))
+        results = pool.map(_run, range(len(jobs)))
+        with click.progressbar(results, len(jobs), f"Auditing {label}", file=sys.stderr) as bar:
+            return [trial for trials in bar for trial in trials]
     except BrokenProcessPool:
         raise GraderFault("A check or a known mistake crashed the interpreter.") from None
     finally:
@@ -42,7 +46,7 @@ def _start(jobs: Sequence[Job], lifeline: tuple[int, int]) -> None:
 
 
 def _run(index: int) -> list[Trial]:
-    return _jobs[index]()
+    return list(_jobs[index]())
 
 
 @contextmanager

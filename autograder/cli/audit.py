@@ -1,8 +1,12 @@
 """`autograder audit`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import click
+
+if TYPE_CHECKING:
+    from autograder.grading.grader import AssignmentGrader
 
 
 @click.command()
@@ -30,7 +34,7 @@ def audit(ctx: click.Context, assignments: tuple[str, ...]) -> None:
         from autograder.audit.auditor import Auditor
         from autograder.audit.findings import show
 
-        result = Auditor(grader).run()  # type: ignore[arg-type]
+        result = Auditor(cast("AssignmentGrader", grader)).run()
         show(result)
         clean &= not result.problems
     ctx.exit(0 if clean else 1)
