@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from autograder.reports.chart import lay_out
 
@@ -18,6 +20,17 @@ def points(value: float | None, sign: str = "-") -> str:
     return f"{round(value, 2) + 0.0:{sign}.2f}".rstrip("0").rstrip(".")
 
 
+def percent(part: int, whole: int) -> str:
+    """Rounded, but 0% and 100% mean nobody and everybody."""
+    rounded = round(100 * part / whole)
+    return f"{min(max(rounded, 1), 99) if 0 < part < whole else rounded}%"
+
+
+def prose(text: str) -> Markup:
+    """Plain text, with what is between backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def environment(*folders: Path) -> Environment:
     templates = Environment(
         loader=FileSystemLoader([*folders, TEMPLATES]),
@@ -27,7 +40,7 @@ def environment(*folders: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(points=points, chart=lay_out)
+    templates.filters.update(points=points, percent=percent, prose=prose, chart=lay_out)
     return templates
 
 

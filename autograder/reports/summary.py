@@ -73,8 +73,9 @@ class Summary:
 
     def _add(self, standing: Standing) -> Row:
         key, result, graded = standing.student.key, standing.result, standing.total is not None
-        status = _UNGRADED.get(result.status)
-        texts = [" ".join([status, *standing.attention])] if status else standing.attention
+        texts = standing.attention
+        if status := _UNGRADED.get(result.status):
+            texts = (" ".join([status, *(texts or result.notes)]),)
         for text in dict.fromkeys(texts):
             self._attention.setdefault(text, Group(text)).students.append(key)
         if standing.auto_score is not None:
@@ -118,7 +119,8 @@ class Summary:
             groups, alike, text = self._undiagnosed, "", "Not attempted, or not reached."
         else:
             groups, alike = self._undiagnosed, question.behaviour or f"#{position}"
-            text = "Fails: " + "; ".join(check.title for check in failed)
+            more = f" (and {len(failed) - 1} more)" if len(failed) > 1 else ""
+            text = f"Fails: {failed[0].title}{more}" if failed else "Lost marks."
         group = groups.setdefault((question.id, alike), Group(text, question.id, position))
         group.students.append(key)
         return position

@@ -6,10 +6,16 @@ MAX_LINES = 2_000
 MAX_CHARACTERS = 200_000
 
 
-def own_lines(code: str, starter: str) -> list[tuple[str, bool]]:
-    """Each line, and whether the student wrote it."""
+def split_starter(code: str, starter: str) -> list[tuple[bool, list[str]]]:
+    """Runs of lines, and whether each run was given. A blank line goes with the one above."""
     given = {line.strip() for line in starter.split("\n")}
     lines = code[:MAX_CHARACTERS].split("\n")[:MAX_LINES]
     if len("\n".join(lines)) < len(code):
         lines.append("[The rest is too long to show. Open the submission itself.]")
-    return [(line.rstrip(), line.strip() not in given) for line in lines]
+    runs: list[tuple[bool, list[str]]] = []
+    for line in lines:
+        is_given = line.strip() in given
+        if not runs or (line.strip() and is_given != runs[-1][0]):
+            runs.append((is_given, []))
+        runs[-1][1].append(line.rstrip())
+    return runs

@@ -15,7 +15,7 @@ from autograder.reports.feedback import falls_short
 from autograder.reports.pages import TEMPLATES, environment
 from autograder.review.aliases import alias, key_of
 from autograder.review.markdown import render_markdown
-from autograder.review.source import own_lines
+from autograder.review.source import split_starter
 
 PAGE_SIZE = 50
 SHORT = 6  # Characters of an alias that a page shows.
@@ -23,7 +23,7 @@ WAITING = ("unmarked", "changed")
 
 views = Blueprint("views", __name__)
 _pages = environment(Path(__file__).with_name("templates"))
-_pages.filters.update(markdown=render_markdown, own_lines=own_lines)
+_pages.filters.update(markdown=render_markdown, split_starter=split_starter)
 _pages.globals.update(url_for=url_for, falls_short=falls_short)
 
 
@@ -109,6 +109,7 @@ def answer(question: str, who: str = "") -> str:
         team=len(book.team(key)),
         position=position,
         count=len(order),
+        marked=sum(state == "marked" for state in queue.values()),
         others_waiting=sum(state in WAITING for other, state in queue.items() if other != who),
         before=order[position - 1],
         after=order[(position + 1) % len(order)],

@@ -56,6 +56,19 @@ def test_it_leads_with_what_to_mend_and_holds_nothing_for_staff(book):
     assert sorted(order, key=page.index) == order
 
 
+def test_every_check_is_there_however_many_fail(book):
+    outcomes = ["failed"] * 6 + ["passed", "skipped", "not_attempted"]
+    checks = tuple(
+        CheckResult(title=f"`a<{n}`", points=1, outcome=outcome, message=f"Message {n}")
+        for n, outcome in enumerate(outcomes)
+    )
+    question = QuestionResult(id="train", score=1, max_score=9, checks=checks)
+    book.save_result(Student(key="a"), Result(status="graded", score=1, questions=(question,)))
+    text = words(book, "a")
+    for n, outcome in enumerate(outcomes):
+        assert text.count(f"a&lt;{n} {int(outcome == 'passed')} / 1 Message {n}") == 1
+
+
 def test_it_explains_every_part_of_the_total(book):
     item = book.save_item(RubricItem("step_size", "No condition given", -1.5))
     answer_id = book.standing("s0007").written["step_size"].answer_id

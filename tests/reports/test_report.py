@@ -49,7 +49,7 @@ def test_its_figures_agree_with_the_gradebook(page, book):
     tenths = Counter(result.score // 4 for result in results)
     assert counts(page, ".histogram b") == [tenths[tenth] for tenth in range(11)]
     passed = Counter(q.id for q in questions if q.score == q.max_score)
-    assert counts(page, "summary.rate b") == [100 * passed[id] // 107 for id in OUTLINE.questions]
+    assert counts(page, "summary.rate b") == [round(passed[id] / 1.07) for id in OUTLINE.questions]
     mistakes = Counter((q.id, q.diagnosis) for q in questions if q.diagnosis)
     assert counts(page, "#mistakes summary b") == sorted(mistakes.values(), reverse=True)
     alike = Counter((q.id, q.behaviour) for q in questions if q.behaviour and not q.diagnosis)

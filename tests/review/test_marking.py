@@ -68,12 +68,12 @@ def test_a_question_is_marked_from_the_keyboard_and_repriced_afterwards(page, bo
         page.locator("#figures img").evaluate("i => i.decode().then(() => i.naturalWidth)") == 400
     )
     page.keyboard.type("srNo condition")
-    expect(page.locator("#code pre")).to_be_visible()
+    expect(page.locator("#code .own >> nth=0")).to_be_visible()
     page.keyboard.press("Tab")
     travel(page, "-1\n")
     assert written(book).score == 3
     travel(page, "cFull of fun, 0 errors\nn")
-    expect(page.locator("#code pre")).to_be_visible()
+    expect(page.locator("#code .own >> nth=0")).to_be_visible()
     travel(page, "p2.5\n1n")
     travel(page, "1fn")
     expect(page.locator("main")).to_contain_text("3 marked, 0 to mark")

@@ -14,6 +14,7 @@ from autograder.gradebook import Gradebook
 from autograder.review.aliases import alias
 from autograder.review.app import create_app
 from autograder.review.publisher import Publisher
+from autograder.review.source import split_starter
 
 WHO = alias("descent", "s0003")
 MARK = f"mark/step_size/{WHO}"
@@ -74,6 +75,12 @@ def test_the_same_adjustment_from_two_tabs_counts_once(client, book):
     statuses = [client.post(f"/token/adjust/{WHO}", data=data).status_code for _ in range(2)]
     assert statuses == [200, 409]
     assert book.standing("s0003").adjustment == 1.5
+
+
+def test_code_is_split_into_given_and_own_and_cut_with_a_word():
+    runs = split_starter("def f():\n    a = 1\n\n    b = 2\nf()", "def f():\n\nf()")
+    assert runs == [(True, ["def f():"]), (False, ["    a = 1", "", "    b = 2"]), (True, ["f()"])]
+    assert "too long" in split_starter("a\n" * 10_000, "")[-1][1][-1]
 
 
 def test_unknown_things_are_refused_and_a_student_without_work_has_a_page(client):
