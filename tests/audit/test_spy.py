@@ -1,0 +1,22 @@
+import argparse
+
+from autograder.grading.spy import calls_to
+from autograder.remote.link import Link
+
+SOURCE = """
+def describe():
+    import argparse
+    parser = argparse.ArgumentParser(prog="first")
+    parser.add_subparsers(title="one")
+    parser.prog = "second"
+"""
+
+
+def test_calls_are_seen_as_they_were_and_the_method_is_put_back():
+    names, original = {}, argparse.ArgumentParser.add_subparsers
+    exec(SOURCE, names)
+    student = Link.local(names).student
+    with calls_to("argparse.ArgumentParser.add_subparsers", student) as calls:
+        student.describe()
+    assert [(call["self"].prog, call["kwargs"]) for call in calls] == [("first", {"title": "one"})]
+    assert argparse.ArgumentParser.add_subparsers is original
