@@ -27,7 +27,7 @@ def try_out(assignment: Assignment, handout: Files) -> Outline:
     template = make_template(assignment)
     _refuse_borrowed_names(assignment, template)
     solved = fill(template, read_solution(assignment))
-    with AssignmentGrader(assignment, Policy(trusted=True)) as grader:
+    with AssignmentGrader(assignment, Policy(trusted=True), skip_demonstrations=False) as grader:
         full, blank = _grade(grader, solved), _grade(grader, template)
     if full.notes:
         raise _failed_cell(assignment, solved, full.notes[0])

@@ -5,9 +5,9 @@ import re
 from autograder.course.assignment import Assignment
 
 
-def starter_code(assignment: Assignment) -> str:
+def lesson_cells(assignment: Assignment) -> list[str]:
     """The code that the lesson gives every student."""
     if not assignment.lesson.is_file():
-        return ""
+        return []
     text = assignment.lesson.read_text(encoding="utf-8-sig")
-    return "\n".join(re.findall(r"(?ms)^```python\b.*?\n(.*?)^```", text))
+    return re.findall(r"(?ms)^```python\b.*?\n(.*?)^```", text)

@@ -98,7 +98,9 @@ class _Boundary:
         return np.asarray((places - self.low) / self.span)
 
     def tolerance(self, cell: Floats) -> float:
-        return EXACT + min(float(np.abs(cell) @ np.abs(self.weights)), COARSEST_GRID)
+        # A trace along one axis shows the size of its cells in that direction only.
+        size = max(np.abs(cell) @ np.abs(self.weights), np.abs(cell / self.span)[:2].max())
+        return EXACT + min(float(size), COARSEST_GRID)
 
     def crossings(self) -> Floats:
         """Where the boundary separates pairs of rows, from one end to the other."""
@@ -118,11 +120,24 @@ class _Boundary:
         angles = np.linspace(0, np.pi, 12, endpoint=False)
         return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]) @ basis)
 
+    def among_rows(self, segments: Floats) -> Floats:
+        """The parts inside the rows' box, short of its rim, where a region's frame may run."""
+        start, step = segments[:, 0], segments[:, 1] - segments[:, 0]
+        with np.errstate(all="ignore"):
+            walls = (
+                np.array([self.low + at * self.span - start for at in (EXACT, 1 - EXACT)]) / step
+            )
+        enters, leaves = walls.min(axis=0).max(axis=1), walls.max(axis=0).min(axis=1)
+        ends = np.column_stack([enters, leaves]).clip(0, 1)
+        parts = start[:, None] + ends[..., None] * step[:, None]
+        return np.asarray(parts[ends[:, 0] < ends[:, 1]])
+
     def split(self, layer: list[Drawing], leeway: float = 1) -> tuple[Floats, Floats]:
         """The layer's segments, scaled: those on the boundary, and the others."""
         none = np.empty((0, 2, len(self.span)))
         on, off = [none], [none]
-        for segments, cell in layer:
+        for whole, cell in layer:
+            segments = self.among_rows(whole) if len(self.span) == 2 else whole
             near = np.abs(self.distance(segments)).max(axis=1) <= leeway * self.tolerance(cell)
             on.append(segments[near])
             off.append(segments[~near])
@@ -137,22 +152,24 @@ class _Boundary:
 
     def covered_by(self, layer: list[Drawing], crossings: Floats) -> bool:
         directions = self.directions().T
-        drawn, due = self.split(layer)[0] @ directions, self.scaled(crossings) @ directions
+        on, _ = self.split(layer)
+        drawn, due = on @ directions, self.scaled(crossings) @ directions
         if not len(drawn):
             return False
         stops = np.linspace(due.min(axis=0), due.max(axis=0), 50)
         starts, ends = drawn.min(axis=1) - EXACT, drawn.max(axis=1) + EXACT
         if len(self.span) == 2:
             return bool(((starts <= stops.T) & (ends >= stops.T)).any(axis=0).mean() >= 0.85)
+        if len(drawn) < min(4, len(np.unique(np.concatenate(on), axis=0))):
+            return False  # A few loose strokes on the plane do not picture it.
         # A mesh has gaps, and may be trimmed to the view: a plane need only reach far enough.
         reached = (starts.min(axis=0) <= stops) & (stops <= ends.max(axis=0))
         return bool(reached.mean(axis=0).min() >= 0.5)
 
     def lost_in(self, layer: list[Drawing]) -> bool:
-        length = _length_among_rows if len(self.span) == 2 else _length
         on, off = self.split(layer, leeway=2)
         # A plane's mesh may be of any density, so other planes are weighed against it.
-        return length(off) > CLUTTER + (3 * length(on) if len(self.span) == 3 else 0)
+        return _length(off) > CLUTTER + (3 * _length(on) if len(self.span) == 3 else 0)
 
 
 def _mistake(drawings: list[Drawing], weights: Floats, bias: float, rows: Floats) -> str:
@@ -167,10 +184,7 @@ def _mistake(drawings: list[Drawing], weights: Floats, bias: float, rows: Floats
         slips[hint] = weights * signs, bias
 
     def drawn(line: _Boundary) -> bool:
-        return any(
-            _length(line.split([(s, 0 * cell)])[0]) >= 0.9 * _length(line.scaled(s)) > 0
-            for s, cell in drawings
-        )
+        return any(np.abs(line.distance(s)).max(initial=0) <= EXACT for s, _ in drawings)
 
     fitting = [hint for hint, slip in slips.items() if drawn(_Boundary(*slip, rows))]
     return fitting[0] if len(fitting) == 1 and not drawn(_Boundary(weights, bias, rows)) else ""
@@ -178,16 +192,6 @@ def _mistake(drawings: list[Drawing], weights: Floats, bias: float, rows: Floats
 
 def _length(segments: Floats) -> float:
     return float(np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1).sum())
-
-
-def _length_among_rows(segments: Floats) -> float:
-    """The length inside the unit square, short of its rim, where a region's frame may run."""
-    start, step = segments[:, 0], segments[:, 1] - segments[:, 0]
-    with np.errstate(all="ignore"):
-        walls = np.stack([(EXACT - start) / step, (1 - EXACT - start) / step])
-    enters, leaves = walls.min(axis=0).max(axis=1), walls.max(axis=0).min(axis=1)
-    inside = (leaves.clip(0, 1) - enters.clip(0, 1)).clip(0)
-    return float(np.nansum(inside * np.linalg.norm(step, axis=1)))
 
 
 def _span(rows: Floats) -> Floats:

@@ -59,7 +59,7 @@ class Examination:
                     waiting.add(question)
                 elif not self._is_over(attempt):
                     checks = [check for check in self.suite.of(question) if check.hidden == hidden]
-                    attempt.verdicts |= self._try(question, checks).verdicts
+                    attempt.verdicts |= self._try(question, checks, name=question).verdicts
                 if not hidden:
                     attempt.quotable = dict(attempt.verdicts)
         return {id: self._best(id, was_tried=id not in waiting) for id in self._attempts}
@@ -95,14 +95,16 @@ class Examination:
                 found[id] = self._attempts[id]
         return found
 
-    def _try(self, question: str, checks: list[Check], stand_ins: Iterable[str] = ()) -> Attempt:
+    def _try(
+        self, question: str, checks: list[Check], stand_ins: Iterable[str] = (), name: str = ""
+    ) -> Attempt:
         attempt = Attempt()
         if not checks:
             return attempt
         forbidden = self._settings.forbidden(question)
         watched = forbidden if self.mentions(forbidden) else ()
         try:
-            with self.notebook.fork(watched, self.suite.bench.seed) as session:
+            with self.notebook.fork(watched, self.suite.bench.seed, name=name) as session:
                 session.allow(self.seconds[question])
                 for id in stand_ins:
                     self._stand_in(session, id, attempt)

@@ -13,11 +13,12 @@ from functools import cached_property
 from autograder.checks.explain import MISFIT
 from autograder.checks.suite import Suite, Verdict
 from autograder.course.assignment import Assignment
-from autograder.course.lesson import starter_code
+from autograder.course.lesson import lesson_cells
 from autograder.course.requirements import require_installed
 from autograder.course.solution import read_solution
 from autograder.course.toml import place_of
 from autograder.errors import GraderFault, UsageError
+from autograder.grading.demonstrations import Demonstrations
 from autograder.grading.diagnosis import Diagnoser
 from autograder.grading.examination import Attempt, Examination
 from autograder.grading.fingerprint import fingerprint
@@ -37,11 +38,20 @@ BASE_SECONDS = 5  # Enough to import a heavy library inside a function.
 class AssignmentGrader:
     """A `records.Grader`. Another `seed` gives the checks other data and students other draws."""
 
-    def __init__(self, assignment: Assignment, policy: Policy, *, seed: int = 0) -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        policy: Policy,
+        *,
+        seed: int = 0,
+        skip_demonstrations: bool = True,
+    ) -> None:
         self.assignment = assignment
         settings = assignment.settings
         require_installed(settings.requirements)
-        starter = starter_code(assignment)
+        lesson = lesson_cells(assignment)
+        starter = "\n".join(lesson)
+        self._demonstrations = Demonstrations(lesson if skip_demonstrations else [], settings.names)
         self._imports = imports_in(f"{starter}\n{read_solution(assignment)}")
         self.policy = replace(policy, private=(*policy.private, assignment.secrets))
         self.suite = Suite(assignment, seed=seed)
@@ -131,10 +141,12 @@ class AssignmentGrader:
         """The verdicts behind a grade, and notes on the cells. `seconds` replaces the limits."""
         cells = _cells_to_run(submission, self.outline.names)
         files = submission.files | self._data
+        helpers = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
+        if not helpers:
+            cells = self._demonstrations.without(cells)
         notebook = NotebookRun(
             self._sandbox, cells, files, self.statement_seconds, self.outline.names
         )
-        helpers = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
         words = set(re.findall(r"\w+", "\n".join([*(cell.source for cell in cells), *helpers])))
 
         def mentions(modules: tuple[str, ...]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.notebook.session import Interrupted, Session
 from autograder.notebook.statements import Kind
@@ -51,8 +51,8 @@ class _Statement:
         return "".join(self.cell.source.split("\n")[max(self.line, 1) - 1 :][:1]).strip()
 
 
-class _Restart(Exception):
-    """The process is lost, and the statement at fault is known."""
+class Restart(BaseException):
+    """The process is lost, and whoever raises this knows what to leave out next time."""
 
 
 @dataclass
@@ -85,7 +85,7 @@ class NotebookRun:
                 process = stack.enter_context(self.sandbox.spawn(self.files))
                 try:
                     self.session = self._run_cells(Session.of(process), stack)
-                except _Restart:
+                except Restart:
                     self._spent += process.meter.spent + RESTART_SECONDS
                     continue
                 except (Failure, StudentError) as error:
@@ -103,15 +103,28 @@ class NotebookRun:
         extra = len(notes) - MAX_NOTES
         return notes[:MAX_NOTES] + [f"And {extra} more like these."] * (extra > 0)
 
+    def again(self, cells: Sequence[Code]) -> NotebookRun:
+        """A new run that passes over what this one had to stop, and repeats none of its output."""
+        run = replace(self, cells=cells)
+        run._skipped = set(self._skipped)
+        for key in sorted(self._skipped):
+            place = self._notes[key].partition("\n")[0]
+            run._notes[key] = f"{place}\nThis crashed, or passed the limit on time or memory."
+        return run
+
     @contextmanager
-    def fork(self, forbidden: tuple[str, ...] | None = None, seed: int = 0) -> Iterator[Session]:
+    def fork(
+        self, forbidden: tuple[str, ...] | None = None, seed: int = 0, *, name: str = ""
+    ) -> Iterator[Session]:
         """A process in the state that the cells left, even if the last fork killed its parent."""
         with ExitStack() as stack:
             try:
-                fork = stack.enter_context(self.session.fork(forbidden, seed))
+                fork = stack.enter_context(self.session.fork(forbidden, seed, name=name))
             except Failure:
                 self._stack.close()
-                fork = stack.enter_context(self.__enter__().session.fork(forbidden, seed))
+                fork = stack.enter_context(
+                    self.__enter__().session.fork(forbidden, seed, name=name)
+                )
             yield fork
 
     def _run_cells(self, session: Session, stack: ExitStack) -> Session:
@@ -139,6 +152,7 @@ class NotebookRun:
         for name in sorted(set(restored) & set(self.names)):
             self._notes[name, 0] = f"The name `{name}` is reused; your own `{name}` was graded."
         session.tidy()
+        session.process.meter.settle()
         # A fork has none of the threads, and stops its parent when it tidies.
         if has_threads:
             session = stack.enter_context(session.fork())
@@ -156,7 +170,7 @@ class NotebookRun:
         except (Failure, StudentError) as error:
             self._note(reading, f"This cell could not be read: {error}")
             self._skipped.add(reading.key)
-            raise _Restart from None
+            raise Restart from None
         return [_Statement(count + at, cell, at, *rest) for at, rest in enumerate(found)]
 
     def _run(self, session: Session, statement: _Statement) -> BaseException | None:
@@ -170,7 +184,7 @@ class NotebookRun:
             self._overran |= isinstance(error, OutOfTime)
             if isinstance(error, Interrupted):
                 return error
-            raise _Restart from None
+            raise Restart from None
         except NotAttempted as error:  # The question's own verdict says so.
             return error
         except (Failure, StudentError) as error:

@@ -40,7 +40,7 @@ from autograder.remote.tripwire import Tripwire
 from autograder.remote.wire import TooLarge
 
 
-def prepare() -> Callable[[socket.socket, socket.socket], None]:
+def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, socket.socket], None]:
     """Do once, in the nursery, what every submission would otherwise pay for."""
     warnings.simplefilter("ignore")
     shell = make_shell()
@@ -50,7 +50,7 @@ def prepare() -> Callable[[socket.socket, socket.socket], None]:
     seeding.replace_entropy()
 
     def serve(connection: socket.socket, hatch: socket.socket) -> None:
-        Runner(shell, hatch).serve(connection)
+        (runner or Runner)(shell, hatch).serve(connection)
 
     return serve
 
@@ -106,18 +106,24 @@ class Runner:
         """Run a statement, counting over all cells. Returns a notice for the student, if any."""
         filename, node = self._statements[index]
         names = self.shell.user_ns
+        if not isinstance(node, SyntaxError) and is_stub(node) and _names(node) & names.keys():
+            return "This unfilled stub was passed over, as its name is already defined."
+        notice = self.execute(filename, node)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not is_stub(node):
+            self._own[node.name] = names[node.name]
+        return notice
+
+    def execute(self, filename: str, node: ast.stmt | SyntaxError, *, show: bool = False) -> str:
+        """Run a statement as it stands. With `show`, its value goes to `sys.displayhook`."""
         if isinstance(node, SyntaxError):
             raise node
-        if is_stub(node) and _names(node) & names.keys():
-            return "This unfilled stub was passed over, as its name is already defined."
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             self._flags |= getattr(__future__, node.names[0].name).compiler_flag
         self.shell.notice = ""
-        code = compile(ast.Module([node], []), filename, "exec", self._flags, dont_inherit=True)
-        if inspect.iscoroutine(pending := eval(code, names)):
+        tree = ast.Interactive([node]) if show else ast.Module([node], [])
+        code = compile(tree, filename, "single" if show else "exec", self._flags, dont_inherit=True)
+        if inspect.iscoroutine(pending := eval(code, self.shell.user_ns)):
             asyncio.run(pending)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not is_stub(node):
-            self._own[node.name] = names[node.name]
         return self.shell.notice
 
     def finish(self, wanted: list[str]) -> tuple[list[str], bool]:
@@ -148,6 +154,9 @@ class Runner:
                 self.serve(connection, None if forbidden is None else Tripwire(forbidden, names))
             finally:
                 os._exit(0)
+
+    def reseed(self, seed: int) -> None:
+        seeding.reseed(seed)
 
     def stand_in(self, target: str, reference: Callable[..., Any]) -> None:
         """Replace a function or method with calls to the reference, which stays where it is."""

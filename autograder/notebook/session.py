@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from autograder.remote.failure import Stopped
+from autograder.remote.failure import Failure, Stopped
 from autograder.remote.link import TAMPERED, Link, Remote, StudentError
 from autograder.remote.messages import Answer, Channel, Closed, Reply, Request
 from autograder.sandbox.folders import remove
@@ -35,6 +35,7 @@ class Session:
         self.link = Link(self._exchange)
         self._runner = Remote(self.link, 1, "runner")
         self._methods: dict[str, Any] = {}
+        self._parked: dict[str, Session] = {}
 
     @classmethod
     def of(cls, process: Process) -> Session:
@@ -57,30 +58,56 @@ class Session:
 
     def tidy(self) -> None:
         """Kill every process that the student's code has started."""
-        self.process.keep_only(*self._lineage)
+        parked = (fork._lineage[-1] for fork in self._parked.values())
+        self.process.keep_only(*parked, *self._lineage)
 
     @contextmanager
-    def fork(self, forbidden: tuple[str, ...] | None = None, seed: int = 0) -> Iterator[Session]:
+    def fork(
+        self, forbidden: tuple[str, ...] | None = None, seed: int = 0, *, name: str = ""
+    ) -> Iterator[Session]:
         """A copy of this process. Its changes, new files and children end with it.
 
-        With `forbidden`, even if empty, it serves checks: see `Host`.
+        With `forbidden`, even if empty, it serves checks: see `Host`. Forking is dear, so a copy
+        with a `name` may be kept, stopped, for the second and last time that name is asked for.
         """
-        files = self._files()
-        ours, theirs = socket.socketpair()
+        files, fork, is_new = self._files(), None, name not in self._parked
         try:
-            with theirs, suppress(OSError):
-                socket.send_fds(self.process.hatch, [b"."], [theirs.fileno()], socket.MSG_DONTWAIT)
-            self.allow(_CHORE_SECONDS)
-            try:
-                pid = self.ask(int, "fork", forbidden, seed + 1)
-            except StudentError as error:
-                raise Stopped(f"Your notebook left its process unusable: {error}") from None
-            yield Session(self.process, ours, (*self._lineage, pid))
+            fork = self._resume(name, seed) or self._fork(forbidden, seed)
+            yield fork
+            if name and is_new and self._has_room_for(fork) and self._files() == files:
+                self._parked[name], fork = fork, None
         finally:
             self.tidy()
-            ours.close()
-            for name in self._files() - files:
-                remove(self.process.scratch / name)
+            if fork:
+                fork._channel.connection.close()
+            for file in self._files() - files:
+                remove(self.process.scratch / file)
+
+    def _fork(self, forbidden: tuple[str, ...] | None, seed: int) -> Session:
+        ours, theirs = socket.socketpair()
+        self.process.sockets.enter_context(ours)
+        with theirs, suppress(OSError):
+            socket.send_fds(self.process.hatch, [b"."], [theirs.fileno()], socket.MSG_DONTWAIT)
+        self.allow(_CHORE_SECONDS)
+        try:
+            pid = self.ask(int, "fork", forbidden, seed + 1)
+        except StudentError as error:
+            raise Stopped(f"Your notebook left its process unusable: {error}") from None
+        return Session(self.process, ours, (*self._lineage, pid))
+
+    def _resume(self, name: str, seed: int) -> Session | None:
+        """Another question's code may have killed it meanwhile."""
+        if fork := self._parked.pop(name, None):
+            with suppress(Failure, StudentError):
+                self.process.wake(fork._lineage[-1])
+                fork.allow(1)
+                fork.ask(type(None), "reseed", seed + 1)
+                return fork
+        return None
+
+    def _has_room_for(self, fork: Session) -> bool:
+        has_room = len(self._parked) < self.process.meter.limits.processes // 4
+        return has_room and self.process.meter.is_small(fork._lineage[-1])
 
     def _files(self) -> set[str]:
         with suppress(OSError):

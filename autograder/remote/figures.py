@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# One artist: its segments, (s, 2, d), and the size of a cell of the grid that it was traced on,
-# (d,). The size is zero when the coordinates are exact.
+# One artist: its segments, (s, 2, d), and how far along each axis they may be off for having been
+# traced on a grid of cells, (d,).
 Drawing = tuple[Floats, Floats]
 
 MOST_REGIONS = 8  # A picture with more colours is a gradient, which has no edges.
@@ -50,12 +50,20 @@ def describe(axes: Any) -> Plot:
         polylines = _colour_borders(*picture) if picture else _polylines(artist)
         segments = _segments(polylines, len(names))
         if len(segments):
-            on_grid = picture is not None or hasattr(artist, "levels")
-            cell = np.ptp(segments, axis=1).max(axis=0) if on_grid else np.zeros(len(names))
+            cell = np.ptp(segments, axis=1).max(axis=0) * (1 if picture else _roughness(artist))
             region = len(names) == 2 and (picture is not None or _has_face(artist))
             (edges if region else lines).append((segments, cell))
     labels = tuple(_label(axes, name) for name in names)
     return Plot(labels, limits, np.concatenate(points), lines, edges)
+
+
+def _roughness(artist: Any) -> float:
+    """How far a contour may lie from the true curve, in cells of its grid."""
+    if not hasattr(artist, "levels"):
+        return 0
+    of_labels = artist.zmin % 1 == artist.zmax % 1 == 0
+    terraced = artist.filled and artist.axes.name == "3d"
+    return 1 if of_labels or terraced else 0.1  # Smooth values are interpolated.
 
 
 def _label(axes: Any, name: str) -> str:

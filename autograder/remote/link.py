@@ -41,6 +41,7 @@ class Link(Peer):
         self.transport = transport
         self.student = Remote(self, 0, "")
         self.in_place = False
+        self.functions: dict[str, Remote] = {}  # The submission's, each looked up only once.
         self.begin()
 
     def begin(self) -> None:
@@ -154,13 +155,19 @@ class Remote(Proxy):
         if name.startswith("__"):  # NumPy and pytest probing for protocols.
             raise AttributeError(name)
         path = f"{self._name}.{name}".lstrip(".")
+        if self is self._link.student and name in self._link.functions:
+            self._link.asked = True
+            return self._link.functions[name]
         try:
             value = self._link.ask("getattr", self._id, name)
         except AttributeError:
             raise self._missing(name, path) from None
         if isinstance(value, Remote):
-            if self._link.export(value).kind == "ellipsis":
+            handle = self._link.export(value)
+            if handle.kind == "ellipsis":
                 raise NotAttempted(f"Not attempted: `{path}` is still `...`.")
+            if handle.callable and self is self._link.student:
+                self._link.functions[name] = value
             object.__setattr__(value, "_name", path)
         return value
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from autograder.remote.figures import Plot, describe
 
@@ -93,6 +94,10 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
     kind = type(value)
     if value is None or kind is float or kind is bool:
         return value  # type: ignore[no-any-return]
+    if kind is int:
+        return _pack_integer(value)
+    if kind is np.ndarray and value.dtype.kind in "biuf":
+        return _pack_array(value)
     if depth > MAX_DEPTH:
         raise TooLarge(f"it is nested more than {MAX_DEPTH} deep, or contains itself")
 
@@ -101,6 +106,12 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
 
     if isinstance(value, str):
         return plain_text(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, tuple):
+        return Items("tuple", each(value))
+    if isinstance(value, list | deque | range):
+        return Items("list", each(value))
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Integral):
@@ -111,10 +122,6 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
         return Complex(float(value.real), float(value.imag))
     if isinstance(value, bytes | bytearray):
         return Binary(bytes(value))
-    if isinstance(value, tuple):
-        return Items("tuple", each(value))
-    if isinstance(value, list | deque | range | abc.ValuesView):
-        return Items("list", each(value))
     if isinstance(value, abc.Set):
         return Items("set", each(value))
     if isinstance(value, dict):
@@ -135,10 +142,8 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         value = value.astype(float).filled(np.nan)
     array = np.asarray(value)
-    if array.nbytes > MAX_BYTES:
-        raise TooLarge(f"it holds an array of shape {array.shape}, over {MAX_BYTES >> 20} MB")
     if _PLAIN_DTYPE.fullmatch(array.dtype.str):
-        return Array(array.dtype.str, list(array.shape), array.tobytes())
+        return _pack_array(array)
     return pack(array.tolist(), export, depth + 1)
 
 
@@ -178,6 +183,12 @@ def unpack(node: Packed, resolve: abc.Callable[[Handle], Any], depth: int = 0) -
 def plain_text(text: str) -> str:
     """The text as an exact `str` that UTF-8 can hold."""
     return str.encode(text, errors="replace").decode()
+
+
+def _pack_array(array: NDArray[Any]) -> Array:
+    if array.nbytes > MAX_BYTES:
+        raise TooLarge(f"it holds an array of shape {array.shape}, over {MAX_BYTES >> 20} MB")
+    return Array(array.dtype.str, list(array.shape), array.tobytes())
 
 
 def _pack_integer(value: int) -> int | float:

@@ -35,11 +35,11 @@ class Meter:
     def __init__(self, group: int, scratch: Path, limits: Limits) -> None:
         self.spent = 0.0
         self.overrun = False
-        self._group, self._scratch, self._limits = group, scratch, limits
+        self._group, self._scratch, self.limits = group, scratch, limits
         self._cpu: dict[int, float] = {}
         self._polls = 0
         self._sampled = time.monotonic()
-        self._shared_memory = psutil.Process(group).memory_info().rss
+        self._shared_memory = _memory(group)
         self._disk = disk_use(scratch)
         self._disk_limit = self._disk + (limits.disk_mb << 20)
         self.allow(60, group)
@@ -68,19 +68,27 @@ class Meter:
             raise OutOfTime(self.seconds)
         self.overrun, self._deadline = True, self.spent + GRACE_SECONDS
         self._wall_left = WALL_CLOCK_FACTOR * GRACE_SECONDS
-        if self._pid in self.members():  # The student's process named that pid.
+        if self.is_member(self._pid):
             send(self._pid, signal.SIGINT)
 
     def members(self) -> list[int]:
         """The processes in the group, which none of them can leave."""
-        found = []
-        for pid in psutil.pids():
-            try:
-                if pid and os.getpgid(pid) == self._group:
-                    found.append(pid)
-            except OSError:
-                continue
-        return found
+        return list(filter(self.is_member, psutil.pids()))
+
+    def is_member(self, pid: int) -> bool:
+        """Ask before signalling a pid that a student's process named."""
+        try:
+            return pid > 0 and os.getpgid(pid) == self._group
+        except (OSError, OverflowError):
+            return False
+
+    def settle(self) -> None:
+        """Count memory from here on: every fork will share what the first process holds now."""
+        self._shared_memory = _memory(self._group)
+
+    def is_small(self, pid: int) -> bool:
+        """Whether a fork lives, and holds too little of its own to crowd the others."""
+        return 0 < _memory(pid) < self._shared_memory + (self.limits.memory_mb << 20) // 64
 
     def _sample(self, elapsed: float) -> None:
         cpu, memory, runnable = {}, 0, False
@@ -98,19 +106,26 @@ class Meter:
 
         disk, before = disk_use(self._scratch), self._disk
         self._disk = disk
-        # A question's process shares the notebook's memory, and is counted with it again.
-        if memory > 2 * self._limits.memory_mb << 20:
-            raise _too_much(f"more than {self._limits.memory_mb} MB of memory")
+        # Each process has that limit too, which gives a MemoryError and is the kinder way to end.
+        if memory > 1.5 * (self.limits.memory_mb << 20):
+            raise _too_much(f"more than {self.limits.memory_mb} MB of memory")
         if disk > max(self._disk_limit, before):
-            raise _too_much(f"more than {self._limits.disk_mb} MB of disk, or too many files")
-        if len(cpu) > self._limits.processes:
-            raise _too_much(f"more than {self._limits.processes} processes")
+            raise _too_much(f"more than {self.limits.disk_mb} MB of disk, or too many files")
+        if len(cpu) > self.limits.processes:
+            raise _too_much(f"more than {self.limits.processes} processes")
 
 
 def send(pid: int, number: signal.Signals) -> None:
     """Signal a process, or with a negative number a group, that may have just ended."""
     with suppress(ProcessLookupError, PermissionError):
         os.kill(pid, number)
+
+
+def _memory(pid: int) -> int:
+    try:
+        return int(psutil.Process(pid).memory_info().rss)
+    except (psutil.Error, ValueError, OverflowError):
+        return 0
 
 
 def _too_much(amount: str) -> Stopped:

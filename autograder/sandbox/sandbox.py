@@ -47,15 +47,18 @@ class Process:
     meter: Meter
     connection: socket.socket  # For messages.
     hatch: socket.socket  # For handing it the connections of its forks.
+    sockets: ExitStack  # Closed when it ends.
 
     def keep_only(self, *pids: int) -> None:
         """Kill every other process in the group, and leave all but the last of these stopped."""
         send(-self.pid, signal.SIGSTOP)  # So that none can fork while we look.
-        members = self.meter.members()
-        for pid in set(members) - set(pids):
+        for pid in set(self.meter.members()) - set(pids):
             send(pid, signal.SIGKILL)
-        if pids[-1] in members:
-            send(pids[-1], signal.SIGCONT)
+        self.wake(pids[-1])
+
+    def wake(self, pid: int) -> None:
+        if self.meter.is_member(pid):
+            send(pid, signal.SIGCONT)
 
 
 class Sandbox:
@@ -136,7 +139,7 @@ class Sandbox:
                 raise cannot_confine(report)
             pid = int(report)
             stack.callback(self._release, leash, pid)
-            yield Process(pid, scratch, Meter(pid, scratch, self._limits), connection, hatch)
+            yield Process(pid, scratch, Meter(pid, scratch, self._limits), connection, hatch, stack)
 
     def _release(self, leash: socket.socket, group: int) -> None:
         """Have the nursery end a group, and wait until it has."""
