@@ -199,7 +199,8 @@ def test_backward_integers(student, reference, rng):
 def test_backward_scales(student, reference, rng):
     """Stays right for large rows, tiny steps and saturated outputs."""
     X = rng.normal(1, 2, (4, 2))
-    expect_backward(student, reference, rng, X * 1e6, rate=1e4)
+    for label in 0.0, 1.0:
+        expect_backward(student, reference, rng, abs(X) * 1e6, np.full((4, 1), label), rate=1e4)
     expect_backward(student, reference, rng, X, rate=1e-12)
     args = X, np.array([[0], [1], [1e-9], [1]]), np.array([[1.0], [0], [1], [1]]), 1.0
     expect_steps(student.backward_pass(*args), *reference.backward_pass(*args))

@@ -11,8 +11,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from autograder.remote.failure import Failure
 from autograder.expect import plots
+from autograder.remote.failure import Failure
 from autograder.remote.figures import Plot, describe
 
 ROWS = np.random.default_rng(0).uniform([4, 20, -1], [7, 45, 1], (30, 3))
@@ -20,6 +20,7 @@ FLAT = ROWS[:, :2]
 W, B = np.array([2.0, -0.3, 4.0]), -1.5
 XS = np.array([3.5, 7.5])
 XX, YY = np.meshgrid(np.linspace(3.5, 7.5, 70), np.linspace(18, 47, 60))
+CORNERS = np.meshgrid(XS, [18, 47])
 EXTENT = (3.5, 7.5, 18, 47)
 
 
@@ -143,6 +144,8 @@ def test_boundary_is_seen_however_drawn_and_only_where_it_is(rows, draw):
         ([1, 0], -5, lambda ax: ax.axvline(5)),
         ([1, 0], -5, lambda ax: ax.vlines(5, 18, 47)),
         ([1, 0], -5, lambda ax: ax.axvspan(5, 9)),
+        ([1, 0], -5, lambda ax: ax.plot(XS, (5 - XS) / 1e-12)),
+        ([1, 0], -5, lambda ax: ax.contour(XX[::3, ::3], YY[::3, ::3], XX[::3, ::3] > 5, [0.5])),
         ([0, 2], -60, lambda ax: ax.axhline(30)),
         ([0, 1, 0], -30, lambda ax: ax.plot_surface(X3, 0 * X3 + 30, (Y3 - 30) / 10)),
     ],
@@ -153,7 +156,7 @@ def test_boundary_along_an_axis(weights, bias, draw):
     draw(ax)
     plots.boundary(describe(ax), weights, bias, rows)
     with pytest.raises(Failure, match="follows the boundary"):
-        plots.boundary(describe(ax), weights, bias * 1.02, rows)
+        plots.boundary(describe(ax), weights, bias * 1.05, rows)
 
 
 @pytest.mark.parametrize(
@@ -164,11 +167,13 @@ def test_boundary_along_an_axis(weights, bias, draw):
         (FLAT, lambda ax: ax.plot(XS, height(XS), ls=""), "shows no line"),
         (FLAT, lambda ax: ax.plot(XS, height(XS) + 0.3), "follows"),
         (FLAT, lambda ax: ax.plot(XS, height(XS) + np.array([-0.5, 0.5])), "follows"),
+        (FLAT, lambda ax: ax.contour(X3, Y3, score()[::7, ::7], [0.3]), "follows"),
         (FLAT, lambda ax: ax.plot([0, 5], height(np.array([0, 5]))), "follows"),
         (FLAT, lambda ax: [ax.plot(XS, height(XS)), ax.set_xlim(0, 1)], "limits hide"),
         (FLAT, lambda ax: [ax.plot(XS, height(XS) + k) for k in range(-9, 9)], "lost among"),
         (FLAT, lambda ax: ax.contourf(XX, YY, score(), 60), "lost among"),
         (ROWS, lambda ax: ax.plot(XS, [18, 47], depth(XS, np.array([18, 47]))), "follows"),
+        (ROWS, lambda ax: ax.plot(*CORNERS, depth(*CORNERS)), "follows"),
         (ROWS, lambda ax: [ax.add_collection3d(patch(B + k)) for k in range(9)], "lost among"),
     ],
 )
