@@ -17,6 +17,7 @@ import pytest
 
 from autograder.checks import plugin
 from autograder.course.assignment import Assignment
+from autograder.course.solution import working_in
 from autograder.errors import UsageError
 from autograder.records import Visibility
 
@@ -71,17 +72,12 @@ def collect(bench: plugin.Bench, *, hidden: bool) -> list[Check]:
         raise none
     root = assignment.course if hidden else assignment.folder
     arguments = [
-        *map(str, files),
+        *(str(file.relative_to(root)) for file in files),  # pytest reads a `[` above as a case.
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
         *("--disable-plugin-autoload", "--assert=plain", "--capture=no", "--import-mode=importlib"),
-        *(
-            f"--rootdir={root}",
-            f"--confcutdir={root}",
-            "-c",
-            str(Path(__file__).parent / "pytest.ini"),
-        ),
+        *("--rootdir=.", "--confcutdir=.", "-c", str(Path(__file__).parent / "pytest.ini")),
     ]
-    with _forgetting_imports(folders):
+    with _forgetting_imports(folders), working_in(root):
         config = pytest.Config.fromdictargs({}, arguments)
         config.pluginmanager.register(plugin)
         config.pluginmanager.register(_Collector())

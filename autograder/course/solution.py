@@ -5,7 +5,8 @@ import io
 import os
 import textwrap
 import traceback
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -45,19 +46,26 @@ def read_solution(assignment: Assignment) -> str:
 
 def run_source(assignment: Assignment, source: str) -> ModuleType:
     """Run staff's own code in this process, from the folder that holds `data/`."""
-    module, before, file = ModuleType("solution"), Path.cwd(), str(assignment.solution)
-    os.chdir(assignment.folder)
+    module, file = ModuleType("solution"), str(assignment.solution)
     try:
-        with redirect_stdout(io.StringIO()):
+        with working_in(assignment.folder), redirect_stdout(io.StringIO()):
             exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == file]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         raise UsageError(f"{file}:{line}: {type(error).__name__}: {error}. Mend it.") from None
+    return module
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    before = Path.cwd()
+    os.chdir(folder)
+    try:
+        yield
     finally:
         os.chdir(before)
-    return module
 
 
 def find_definition(tree: ast.Module, target: str) -> ast.stmt | None:

@@ -169,7 +169,7 @@ def _symptoms(got: Floats, want: Floats) -> Iterator[str]:
     if got.any() and any(same(got, np.round(want, digits)) for digits in range(1, 7)):
         yield "Your result is rounded. Return it with all its digits."
     if varied:
-        if same(got, np.trunc(want)):
+        if got.any() and same(got, np.trunc(want)):
             yield "Your result has lost its fractions, as numbers stored in an integer array do."
         if same(got, want[::-1]):
             yield "Your result is in reverse order."

@@ -31,9 +31,9 @@ class Diagnoser:
         if not failed:
             return ""
         hints = [self._match(question, verdicts), *(failure.hint for failure in failed.values())]
-        if all(check.mark.hint for check in failed):
-            hints.append(next(iter(failed)).mark.hint)
-        hints += [failure.symptom for failure in failed.values()]
+        # When ordinary data already fails, what an edge case shows is chance.
+        ordinary = [failure.symptom for check, failure in failed.items() if not check.mark.hint]
+        hints += ordinary or [next(iter(failed)).mark.hint]
         return next(filter(None, hints), "")
 
     def _match(self, question: str, verdicts: Verdicts) -> str:

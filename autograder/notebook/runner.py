@@ -166,7 +166,7 @@ class Runner:
         def method(instance: object, /, *args: Any, **kwargs: Any) -> Any:
             value, state = reference(vars(instance), *args, **kwargs)
             for key, new in state.items():
-                if not np.array_equal(getattr(instance, key, None), new):
+                if key not in vars(instance) or not np.array_equal(vars(instance)[key], new):
                     setattr(instance, key, new)
             return value
 

@@ -19,7 +19,7 @@ def replace_entropy() -> None:
 
     random.Random.seed = seed  # type: ignore[method-assign]
     random.seed = seed.__get__(random._inst)
-    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined,assignment]
+    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
 
 

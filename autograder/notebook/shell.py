@@ -42,7 +42,7 @@ class Shell(InteractiveShell):
 
     notice = ""  # Set when a line was passed over, to tell the student.
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         if _INSTALLS.search(cmd):
             self.notice = INSTALL_NOTICE
         else:
@@ -67,7 +67,7 @@ def make_shell() -> Shell:
         shell = Shell.instance(config=config, ipython_dir=profile, display_pub_class=_NoDisplay)
     atexit.unregister(shell.atexit_operations)
     shell.builtin_trap.activate()
-    shell.display_formatter.format = lambda *_, **__: ({}, {})
+    vars(shell.display_formatter)["format"] = lambda *_, **__: ({}, {})
     shell.user_ns.update(exit=sys.exit, quit=sys.exit)
     _quieten_magics(shell)
     _answer_prompts()
@@ -75,9 +75,9 @@ def make_shell() -> Shell:
 
     import matplotlib.pyplot as plt
 
-    plt.show = plt.pause = plt.waitforbuttonpress = _nothing  # type: ignore[assignment]
+    plt.show = plt.pause = plt.waitforbuttonpress = _nothing
     plt.switch_backend("agg")
-    plt.switch_backend = _nothing  # type: ignore[assignment]
+    plt.switch_backend = _nothing
     return shell
 
 
@@ -95,6 +95,7 @@ def _quieten_magics(shell: Shell) -> None:
     magics["line"]["timeit"] = magics["cell"]["timeit"] = time_once
     magics["line"] |= dict.fromkeys(("pip", "conda", "mamba", "micromamba", "uv"), install)
     magics["line"] |= dict.fromkeys(_IDLE_MAGICS.split(), _nothing)
+    assert shell.extension_manager
     shell.extension_manager.loaded.add("autoreload")
 
 
