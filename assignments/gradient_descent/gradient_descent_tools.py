@@ -14,8 +14,8 @@ OVERSHOOT = (
     "the loss grows: do not stop, clip or change the rate."
 )
 LOSSES = (
-    "Your `w` and `b` are right, but not your `losses`. Check the loss's formula, and record it "
-    "once in each epoch, before the update."
+    "Your first updates are right, but not your `losses`. Check the loss's formula, record it "
+    "once in each epoch, before the update, and run every epoch."
 )
 FAR_OUT = (
     "Your sigmoid goes wrong far from 0. An exponential overflows beyond about 709, and infinity "

@@ -17,6 +17,10 @@ TIES = (
     "Your curve goes wrong when scores tie. Rows with the same score change sides together, so "
     "each distinct score gives exactly one point."
 )
+VERTICAL = (
+    "Your area goes wrong where the curve rises straight up, so that `fpr` repeats. Keep every "
+    "point, in the order given: such a step has no width, but sets the next height."
+)
 NEGATIVE = (
     "R squared is negative when the predictions are worse than the mean. Return it as it is, with "
     "no clipping or absolute value."
@@ -29,7 +33,7 @@ def labels(tn, fp, fn, tp):
     return np.divmod(outcomes, 2)
 
 
-def expect_curve(student, y_true, scores, fpr, tpr):
+def expect_curve(student, y_true, scores, fpr, tpr, miscounted=""):
     got = expect.parts(student.roc_curve(np.array(y_true), np.array(scores)), "fpr", "tpr")
     rates = [expect.array(got[0], (None,), name="fpr"), expect.array(got[1], (None,), name="tpr")]
     expect.that(
@@ -37,4 +41,6 @@ def expect_curve(student, y_true, scores, fpr, tpr):
         f"`fpr` has {len(rates[0])} entries, and `tpr` has {len(rates[1])}.",
         hint="Your two rates differ in length. Every point, (0, 0) too, needs an entry in both.",
     )
-    expect.close(np.transpose(rates), np.transpose([fpr, tpr]), name="the points (fpr, tpr)")
+    name = "the list of points (fpr, tpr)"
+    points = expect.array(np.transpose(rates), (len(fpr), 2), name=name, hint=miscounted)
+    expect.close(points, np.transpose([fpr, tpr]), name=name)

@@ -80,6 +80,12 @@ def test_ties_example(student):
 
 @check("auc")
 def test_area_example(student):
+    """The area under (0, 0), (0.1, 0.4), (0.4, 0.8), (1, 1) is 0.74."""
+    expect.close(student.auc(np.array([0, 0.1, 0.4, 1]), np.array([0, 0.4, 0.8, 1])), 0.74)
+
+
+@check("auc", points=0.5, hint=tools.VERTICAL)
+def test_vertical_example(student):
     """The area under (0, 0), (0, 0.4), (0.25, 0.8), (1, 1) is 0.825."""
     expect.close(student.auc(np.array([0, 0, 0.25, 1]), np.array([0, 0.4, 0.8, 1])), 0.825)
 

@@ -71,13 +71,38 @@ def expect_fit(student, reference, name, *arguments):
 
 
 def expect_first_updates(student, reference, name, X, y, learning_rate):
+    w, b, _ = tools.fitted(getattr(student, name), X, y, 1e-30, 1)
+    misshapen = (
+        "`w` should have one entry per feature, and `b` be one number. Check their order, and "
+        "beware that a column less a flat vector gives a matrix."
+    )
+    w = expect.array(w, X.shape[1:], name="w", hint=misshapen)
+    b = expect.array(b, (), name="b", hint=misshapen)
+    expect.that(
+        np.allclose(np.append(w, b), 0, atol=1e-20),
+        "The parameters are not zero after a vanishing step.",
+        hint="Even with a vanishing learning rate, your `w` and `b` do not stay at zero. Start "
+        "both from zeros, and multiply each update by `learning_rate`.",
+    )
+    weights = (
+        "Your first update of `w` is wrong. Compare it with the lesson's gradient: its sign, its "
+        "constant factor, and the mean over all the rows."
+    )
     bias = "Your first update of `w` is right, but not that of `b`. Check the bias's gradient."
     later = (
         "Your first update is right, but not your second. Each epoch needs new predictions, from "
         "the current `w` and `b`, and a gradient of its own at the same rate."
     )
-    for epochs, hints in (1, ("", bias)), (2, (later, later)):
+    for epochs, hints in (1, (weights, bias)), (2, (later, later)):
         expect_parameters(student, reference, name, X, y, learning_rate, epochs, hints=hints)
+
+
+def expect_updates(student, reference, name, *arguments):
+    """As one vector, which tells apart mistakes that agree on the weights."""
+    w, b, _ = tools.fitted(getattr(student, name), *arguments)
+    want_w, want_b, _ = getattr(reference, name)(*arguments)
+    both = np.append(expect.array(w, want_w.shape, name="w"), expect.array(b, (), name="b"))
+    expect.close(both, np.append(want_w, want_b), name="the weights and then the bias")
 
 
 def expect_recorded(student, reference, name, *arguments):
@@ -99,13 +124,6 @@ def test_vectors(student, reference, rng):
         expect_path(student, reference, valley, rng.uniform(-4, 4, n), 0.3, steps)
 
 
-@check("gradient_descent", points=0.5, hint=INTEGERS)
-def test_integer_start(student, reference):
-    """Starts from integers."""
-    for x0 in 7, np.array([3, 0, -5]), 0:
-        expect_path(student, reference, valley, x0, 0.3, 3)
-
-
 @check("gradient_descent", points=0.5, hint="With 0 steps, the path holds `x0` and nothing else.")
 def test_no_steps(student, reference, rng):
     """Takes no step, or one."""
@@ -116,12 +134,12 @@ def test_no_steps(student, reference, rng):
 @check(
     "gradient_descent",
     points=0.5,
-    hint="Your path goes wrong once the points have all but stopped moving. Take every step, "
+    hint="Your path goes wrong on a long run, or once the points stop moving. Take every step, "
     "however small: there are always `steps + 1` points.",
 )
 def test_settled(student, reference):
     """Goes on after it has converged."""
-    expect_path(student, reference, bowl, 2.0, 0.1, 105)
+    expect_path(student, reference, bowl, 2.0, 0.1, 1010)
     expect_path(student, reference, bowl, 0.0, 0.1, 3)
 
 
@@ -139,6 +157,13 @@ def test_path_scales(student, reference):
         expect_path(student, reference, bowl, x0, 0.1, 3)
 
 
+@check("gradient_descent", points=0.5, hint=INTEGERS)
+def test_integer_start(student, reference):
+    """Starts from integers."""
+    for x0 in 7, np.array([3, 0, -5]), 0:
+        expect_path(student, reference, valley, x0, 0.3, 3)
+
+
 @check("fit_linear", points=2)
 def test_linear_first_updates(student, reference, rng):
     """Makes the first two updates."""
@@ -149,7 +174,7 @@ def test_linear_first_updates(student, reference, rng):
 def test_linear_updates(student, reference, rng):
     """Follows the gradient at any rate."""
     for learning_rate in 0.04, 0.11:
-        expect_parameters(student, reference, "fit_linear", *line(rng), learning_rate, 8)
+        expect_updates(student, reference, "fit_linear", *line(rng), learning_rate, 8)
 
 
 @check("fit_linear", hint=tools.LOSSES)
@@ -157,14 +182,6 @@ def test_linear_losses(student, reference, rng):
     """Records the loss before each update."""
     for epochs in 8, 1:
         expect_recorded(student, reference, "fit_linear", *line(rng), 0.04, epochs)
-
-
-@check("fit_linear", points=0.5, hint=INTEGERS)
-def test_linear_integers(student, reference, rng):
-    """Fits integer features and targets."""
-    X, y = (np.rint(4 * part).astype(int) for part in line(rng))
-    for pair in (X, y), (X, y + 0.3), (X + 0.3, y):
-        expect_fit(student, reference, "fit_linear", *pair, 0.003, 4)
 
 
 @check("fit_linear", points=0.5, hint=SHAPES)
@@ -214,6 +231,14 @@ def test_linear_scales(student, reference, rng):
         expect_fit(student, reference, "fit_linear", *arguments, 4)
 
 
+@check("fit_linear", points=0.5, hint=INTEGERS)
+def test_linear_integers(student, reference, rng):
+    """Fits integer features and targets."""
+    X, y = (np.rint(4 * part).astype(int) for part in line(rng))
+    for pair in (X, y), (X, y + 0.3), (X + 0.3, y):
+        expect_fit(student, reference, "fit_linear", *pair, 0.003, 4)
+
+
 @check("sigmoid", points=2)
 def test_sigmoid(student, reference, rng):
     """Works on each entry of an array."""
@@ -261,7 +286,7 @@ def test_logistic_first_updates(student, reference, rng):
 def test_logistic_updates(student, reference, rng):
     """Follows the gradient at any rate."""
     for learning_rate in 0.2, 0.7:
-        expect_parameters(student, reference, "fit_logistic", *classes(rng), learning_rate, 8)
+        expect_updates(student, reference, "fit_logistic", *classes(rng), learning_rate, 8)
 
 
 @check("fit_logistic", hint=tools.LOSSES)
@@ -269,13 +294,6 @@ def test_logistic_losses(student, reference, rng):
     """Records the loss before each update."""
     for epochs in 8, 1:
         expect_recorded(student, reference, "fit_logistic", *classes(rng), 0.4, epochs)
-
-
-@check("fit_logistic", points=0.5, hint=INTEGERS)
-def test_logistic_integers(student, reference, rng):
-    """Fits integer features."""
-    X, y = classes(rng)
-    expect_fit(student, reference, "fit_logistic", np.rint(3 * X).astype(int), y, 0.05, 4)
 
 
 @check(
@@ -330,3 +348,10 @@ def test_logistic_scales(student, reference, rng):
 def test_classifier(student, rng):
     """Predicts at least 90% of held-out rows right."""
     tools.expect_classifier(student, rng)
+
+
+@check("fit_logistic", points=0.5, hint=INTEGERS)
+def test_logistic_integers(student, reference, rng):
+    """Fits integer features."""
+    X, y = classes(rng)
+    expect_fit(student, reference, "fit_logistic", np.rint(3 * X).astype(int), y, 0.05, 4)

@@ -3,8 +3,8 @@ import numpy as np
 
 from autograder import check, expect
 
-# Counts are TN, FP, FN, TP. No two are equal, so no formula can stand in for another.
-ORDINARY = (23, 7, 11, 17), (2, 13, 29, 5), (61, 19, 3, 4)
+# Counts are TN, FP, FN, TP. Unequal ones come first, so no formula can stand in for another.
+ORDINARY = (23, 7, 11, 17), (2, 13, 29, 5), (61, 19, 3, 4), (3, 3, 3, 3)
 MANY = (2311, 307, 523, 1117), (4001, 911, 1303, 1)
 # Every choice of outcomes that do not occur, and every single row.
 EXTREME = (*(np.array([5, 2, 3, 7]) * list(np.ndindex(2, 2, 2, 2))[1:]), *np.eye(4, dtype=int))
@@ -41,8 +41,15 @@ def expect_counted(student, reference, name, tables, **tolerance):
         expect.close(function(*pair), getattr(reference, name)(*pair), **tolerance)
 
 
-def expect_curve(student, reference, y_true, scores):
-    tools.expect_curve(student, y_true, scores, *reference.roc_curve(y_true, scores))
+def expect_fractions(student, reference, name):
+    """As one vector, which tells apart mistakes that agree on a single table."""
+    pairs = [tools.labels(*counts) for counts in ORDINARY]
+    got = [expect.array(getattr(student, name)(*pair), ()) for pair in pairs]
+    expect.close(got, [getattr(reference, name)(*pair) for pair in pairs], name="the results")
+
+
+def expect_curve(student, reference, y_true, scores, miscounted=""):
+    tools.expect_curve(student, y_true, scores, *reference.roc_curve(y_true, scores), miscounted)
 
 
 def classes(rng, negatives, positives):
@@ -87,7 +94,7 @@ def test_matrix_large(student, reference):
 @check("accuracy", points=2)
 def test_accuracy(student, reference):
     """Gives the fraction that is right."""
-    expect_counted(student, reference, "accuracy", ORDINARY)
+    expect_fractions(student, reference, "accuracy")
 
 
 @check("accuracy", points=0.5, hint=EMPTY_CELL)
@@ -105,7 +112,7 @@ def test_accuracy_exact(student, reference):
 @check("precision", points=2)
 def test_precision(student, reference):
     """Gives the fraction of predicted positives that are right."""
-    expect_counted(student, reference, "precision", ORDINARY)
+    expect_fractions(student, reference, "precision")
 
 
 @check("precision", points=0.5, hint=EMPTY_CELL)
@@ -123,7 +130,7 @@ def test_precision_exact(student, reference):
 @check("recall", points=2)
 def test_recall(student, reference):
     """Gives the fraction of positives that are found."""
-    expect_counted(student, reference, "recall", ORDINARY)
+    expect_fractions(student, reference, "recall")
 
 
 @check("recall", points=0.5, hint=EMPTY_CELL)
@@ -141,7 +148,7 @@ def test_recall_exact(student, reference):
 @check("f1_score", points=2)
 def test_f1(student, reference):
     """Gives the harmonic mean of precision and recall."""
-    expect_counted(student, reference, "f1_score", ORDINARY)
+    expect_fractions(student, reference, "f1_score")
 
 
 @check("f1_score", points=0.5, hint=EMPTY_CELL)
@@ -162,7 +169,11 @@ def test_curve(student, reference, rng):
     y_true = classes(rng, 11, 6)
     ranks = np.argsort(np.argsort(y_true + rng.normal(0, 0.8, 17)))
     scores = (ranks + rng.uniform(0.3, 0.7, 17)) / 17
-    expect_curve(student, reference, y_true, scores)
+    miscounted = (
+        "Your curve has the wrong number of points. It needs (0, 0) and one point for each "
+        "distinct score: use no grid of thresholds, and drop or add none."
+    )
+    expect_curve(student, reference, y_true, scores, miscounted)
     expect_curve(student, reference, 1 - y_true, scores)
 
 
@@ -222,12 +233,7 @@ def test_area(student, reference, rng):
         expect_same(student, reference, "auc", *curve(rng, k))
 
 
-@check(
-    "auc",
-    points=0.5,
-    hint="Your area goes wrong where the curve rises straight up, so that `fpr` repeats. Keep "
-    "every point, in the order given: such a step has no width, but sets the next height.",
-)
+@check("auc", points=0.5, hint=tools.VERTICAL)
 def test_area_steps(student, reference, rng):
     """Works on curves with vertical and flat steps."""
     fpr, tpr = curve(rng, 30)
@@ -269,6 +275,13 @@ def test_area_integers(student, reference):
     """Works on integer rates."""
     for rates in ([0, 1], [0, 1]), ([0, 0, 1], [0, 1, 1]), ([0, 1, 1], [0, 0, 1]):
         expect_same(student, reference, "auc", *np.array(rates))
+
+
+@check("auc", points=0.5, hint="Your area is slightly off. Do not round it or use float32.")
+def test_area_exact(student, reference, rng):
+    """Keeps every digit."""
+    rates = curve(rng, 9)
+    expect.close(student.auc(*rates), reference.auc(*rates), **EXACT)
 
 
 @check("mean_squared_error", points=2)

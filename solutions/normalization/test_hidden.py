@@ -13,10 +13,11 @@ INTEGERS = (
     "integers too, and cannot store fractions."
 )
 SCALES = (
-    "Your code goes wrong on very small or very large values. Only a spread of exactly zero is "
-    "special: add no epsilon to it, compare it with no tolerance, and keep full precision."
+    "Your code loses precision, or goes wrong at extreme scales. Only a spread of exactly zero is "
+    "special: add no epsilon to it, compare it with no tolerance, and do not round or use float32."
 )
 OTHER_SHAPES = (9, 1), (4, 4), (2, 7), (1100, 2), (1, 3), (1, 1)
+FAR_ROWS = np.c_[[1, 1, 1, 1, 1, 40, -40]]
 MAGNITUDES = np.array([1e-22, 1e-12, 1, 1e40])
 
 each_method = pytest.mark.parametrize("method", tools.METHODS)
@@ -33,18 +34,18 @@ def terms(rng, reference, method, n=3):
     return reference.normalize(table(rng, 5, n), method)[1:]
 
 
-def expect_normalized(student, reference, X, method, hint=""):
+def expect_normalized(student, reference, X, method, hint="", tolerance=1e-7):
     Z, term1, term2 = tools.normalized(student, X, method)
     want = reference.normalize(X, method)
     rounding = 1e-7 * np.abs(X).max(axis=0)
-    expect.close(Z, want[0], name="Z", atol=1e-8)
+    expect.close(Z, want[0], name="Z", rtol=tolerance, atol=tolerance)
     expect.close(term1, want[1], name="term1", atol=rounding)
     expect.close(term2, want[2], name="term2", atol=rounding, hint=hint)
 
 
-def expect_applied(student, reference, *arguments):
+def expect_applied(student, reference, *arguments, tolerance=1e-7):
     want = reference.apply_normalization(*arguments)
-    expect.close(student.apply_normalization(*arguments), want, atol=1e-8)
+    expect.close(student.apply_normalization(*arguments), want, rtol=tolerance, atol=tolerance)
 
 
 def expect_restored(student, reference, *arguments):
@@ -113,7 +114,7 @@ def test_shapes(student, reference, rng, method):
 @each_method
 def test_scales(student, reference, rng, method):
     """Works on tiny and huge values, and on values that are nearly equal."""
-    expect_normalized(student, reference, table(rng, 7, 4) * MAGNITUDES, method)
+    expect_normalized(student, reference, table(rng, 7, 4) * MAGNITUDES, method, tolerance=1e-11)
     # Whole numbers in eight rows have exact sums and squares, so every formula agrees.
     expect_normalized(student, reference, 2.0**20 + np.c_[rng.permutation(8)], method)
 
@@ -159,12 +160,18 @@ def test_unknown_methods(student, rng):
         student.normalize(np.ones((1, 2)), "robust")
 
 
-@check("apply_normalization", points=3)
-@each_method
-def test_apply(student, reference, rng, method):
-    """Scales new rows with the given terms, inside their range and far outside it."""
-    X = table(rng) * np.c_[[1, 1, 1, 1, 1, 40, -40]]
-    expect_applied(student, reference, X, *terms(rng, reference, method), method)
+@check("apply_normalization", points=1.5)
+def test_apply_min_max(student, reference, rng):
+    """Min-max scales new rows, inside the terms' range and far outside it."""
+    X = table(rng) * FAR_ROWS
+    expect_applied(student, reference, X, *terms(rng, reference, "min_max"), "min_max")
+
+
+@check("apply_normalization", points=1.5)
+def test_apply_z_score(student, reference, rng):
+    """Standard scores scale new rows, near the mean and far from it."""
+    X = table(rng) * FAR_ROWS
+    expect_applied(student, reference, X, *terms(rng, reference, "z_score"), "z_score")
 
 
 @check("apply_normalization", points=0.5, hint=tools.CONSTANT)
@@ -217,17 +224,24 @@ def test_apply_shapes(student, reference, rng, method):
 def test_apply_scales(student, reference, rng, method):
     """Works on tiny and huge values, and on terms that are nearly equal."""
     given = terms(rng, reference, method, 4) * MAGNITUDES
-    expect_applied(student, reference, table(rng, 7, 4) * MAGNITUDES, *given, method)
+    X = table(rng, 7, 4) * MAGNITUDES
+    expect_applied(student, reference, X, *given, method, tolerance=1e-11)
     X = 2.0**20 + np.c_[rng.permutation(8)]
     expect_applied(student, reference, X, *reference.normalize(X, method)[1:], method)
 
 
-@check("denormalize", points=3)
-@each_method
-def test_denormalize(student, reference, rng, method):
-    """Undoes both methods."""
-    Z = rng.normal(0, 1, (7, 3)) * np.c_[[1, 1, 1, 1, 1, 40, -40]]
-    expect_restored(student, reference, Z, *terms(rng, reference, method), method)
+@check("denormalize", points=1.5)
+def test_denormalize_min_max(student, reference, rng):
+    """Undoes min-max scaling."""
+    Z = rng.normal(0, 1, (7, 3)) * FAR_ROWS
+    expect_restored(student, reference, Z, *terms(rng, reference, "min_max"), "min_max")
+
+
+@check("denormalize", points=1.5)
+def test_denormalize_z_score(student, reference, rng):
+    """Undoes standard scores."""
+    Z = rng.normal(0, 1, (7, 3)) * FAR_ROWS
+    expect_restored(student, reference, Z, *terms(rng, reference, "z_score"), "z_score")
 
 
 @check(
