@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from autograder.checks.collect import Check
 from autograder.checks.suite import Suite, Verdict
+from autograder.grading.pace import UNHURRIED, Pace
 from autograder.notebook.cells import NotebookRun
 from autograder.notebook.session import Session
 from autograder.remote.failure import Failure, Forbidden, Stopped
@@ -44,6 +48,8 @@ class Examination:
     seconds: dict[str, float]  # By question.
     mentions: Callable[[tuple[str, ...]], bool]  # Whether the code could import these modules.
     stop_early: bool = False  # Leave a question as soon as it has lost a point.
+    pace: Pace = UNHURRIED
+    on_progress: Callable[[dict[str, Attempt]], None] = lambda _: None
 
     def __post_init__(self) -> None:
         self._settings = self.suite.bench.assignment.settings
@@ -62,7 +68,12 @@ class Examination:
                     attempt.verdicts |= self._try(question, checks, name=question).verdicts
                 if not hidden:
                     attempt.quotable = dict(attempt.verdicts)
-        return {id: self._best(id, was_tried=id not in waiting) for id in self._attempts}
+                self.on_progress(self._attempts)
+        best = dict(self._attempts)
+        for id in best:
+            best[id] = self._best(id, was_tried=id not in waiting)
+            self.on_progress(best)
+        return best
 
     def _is_over(self, attempt: Attempt) -> bool:
         if self.stop_early and any(
@@ -105,7 +116,7 @@ class Examination:
         watched = forbidden if self.mentions(forbidden) else ()
         try:
             with self.notebook.fork(watched, self.suite.bench.seed, name=name) as session:
-                session.allow(self.seconds[question])
+                session.allow(self.pace.share(2 + len(self._attempts) / 2, self.seconds[question]))
                 for id in stand_ins:
                     self._stand_in(session, id, attempt)
                 for check in checks:
@@ -125,17 +136,26 @@ class Examination:
             if question not in attempt.stood_in:
                 attempt.stood_in += (question,)
             if not path:
-                return getattr(owner, name)(*args, **kwargs)
+                return getattr(owner, name)(*map(_as_array, args), **kwargs)
             # A method works on a copy of the student's instance, whose new state goes back.
             instance = object.__new__(owner)
             vars(instance).update(args[0])
-            return getattr(instance, name)(*args[1:], **kwargs), vars(instance)
+            return getattr(instance, name)(*map(_as_array, args[1:]), **kwargs), vars(instance)
 
         try:
             if callable(getattr(owner, name)):
                 session.ask(type(None), "stand_in", target, reference)
         except StudentError:
             return  # The class is missing too.
+
+
+def _as_array(value: Any) -> Any:
+    """Students pass lists and tables to their own functions, where a reference expects arrays."""
+    if isinstance(value, list) or hasattr(type(value), "to_numpy"):
+        with suppress(ValueError):
+            if (array := np.asarray(value)).dtype.kind in "biuf":
+                return array
+    return value
 
 
 def _points(attempt: Attempt) -> float:
