@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint pins
+.PHONY: gradescope demo test lint pins
 
 demo: .venv/installed
 	$(BIN)/autograder demo perceptron --students 30 --out demo
@@ -14,7 +14,13 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Needs root. The mounts of its throwaway root end with the namespace.
+gradescope: .venv/installed
+	unshare --mount $(BIN)/pytest tests/gradescope/rehearsal.py
+
 pins: .venv/installed
+	$(BIN)/uv pip compile --quiet --python-platform linux --python-version 3.10 --no-header \
+		--no-annotate --extra course pyproject.toml -o autograder/gradescope/pins.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		--extra all --group dev pyproject.toml -o requirements-dev.txt
 

@@ -7,6 +7,7 @@ from autograder.authoring.handout import handout_zip, template_files, write_temp
 from autograder.authoring.leaks import refuse_leaks
 from autograder.authoring.trial import try_out
 from autograder.course.assignment import Assignment
+from autograder.gradescope.bundle import gradescope_zip
 from autograder.records import Outline
 
 
@@ -16,6 +17,7 @@ def build_assignment(assignment: Assignment, out: Path) -> tuple[Outline, list[P
     refuse_leaks(assignment)
     outline = try_out(assignment, template)
     zips = {f"{assignment.name}-handout.zip": handout_zip(assignment, template)}
+    zips[f"{assignment.name}-gradescope.zip"] = gradescope_zip(assignment, outline)
     write_template(assignment, template)
     write_folder(out, zips)
     return outline, [out / name for name in zips]

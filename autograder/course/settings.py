@@ -8,6 +8,7 @@ from autograder.records import Visibility, Written
 
 Seconds = Annotated[float, Meta(gt=0)]
 Count = Annotated[int, Meta(gt=0)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z_][\w-]*$")]
 
 
@@ -40,11 +41,31 @@ class Leaderboard(Table):
     order: Literal["asc", "desc"] = "desc"
 
 
+class RateLimit(Table):
+    """At most so many graded submissions in any stretch of so many hours."""
+
+    submissions: Count
+    hours: Annotated[float, Meta(gt=0, le=100_000)] = 24
+
+
+class Late(Table):
+    """What each day begun after the student's due date costs, as a share of the points earned."""
+
+    percent_per_day: Percent
+    max_percent: Percent = 100
+    grace_minutes: Annotated[float, Meta(ge=0, le=100_000)] = 0
+
+
 class Gradescope(Table):
     """How the Gradescope bundle behaves."""
 
     hidden_visibility: Visibility = "after_published"
     leaderboard: tuple[Leaderboard, ...] = ()
+    rate_limit: RateLimit | None = None
+    late: Late | None = None
+    # As chosen on Gradescope, which does not tell the autograder.
+    timeout_minutes: Annotated[float, Meta(gt=0, le=40)] = 10
+    container_mb: Annotated[int, Meta(ge=768)] = 768
 
 
 class Settings(Table, kw_only=True):

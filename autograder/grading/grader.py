@@ -16,12 +16,14 @@ from autograder.course.assignment import Assignment
 from autograder.course.lesson import lesson_cells
 from autograder.course.requirements import require_installed
 from autograder.course.solution import read_solution
+from autograder.course.template import starter_code
 from autograder.course.toml import place_of
 from autograder.errors import GraderFault, UsageError
 from autograder.grading.demonstrations import Demonstrations
 from autograder.grading.diagnosis import Diagnoser
 from autograder.grading.examination import Attempt, Examination
 from autograder.grading.fingerprint import fingerprint
+from autograder.grading.pace import UNHURRIED, Pace
 from autograder.grading.scoring import score_question, total
 from autograder.notebook.cells import Code, NotebookRun
 from autograder.notebook.session import PROGRAM
@@ -50,7 +52,7 @@ class AssignmentGrader:
         settings = assignment.settings
         require_installed(settings.requirements)
         lesson = lesson_cells(assignment)
-        starter = "\n".join(lesson)
+        starter = starter_code(assignment)
         self._demonstrations = Demonstrations(lesson if skip_demonstrations else [], settings.names)
         self._imports = imports_in(f"{starter}\n{read_solution(assignment)}")
         self.policy = replace(policy, private=(*policy.private, assignment.secrets))
@@ -97,23 +99,34 @@ class AssignmentGrader:
         *,
         questions: Collection[str] | None = None,
         diagnose: bool = True,
+        pace: Pace = UNHURRIED,
     ) -> Result:
         """Grade every question, or only some."""
         chosen = [id for id in self.outline.questions if questions is None or id in questions]
         try:
-            attempts, notes = self.examine(submission, chosen)
-            results = tuple(
-                score_question(
-                    id,
-                    self.suite.of(id),
-                    attempt,
-                    self.diagnoser.diagnose(id, attempt.verdicts) if diagnose else "",
-                )
-                for id, attempt in attempts.items()
-            )
+            attempts, notes = self.examine(submission, chosen, pace=pace)
+            return self._result(submission, attempts, notes, diagnose=diagnose)
         except Exception as error:
             cause = str(error) if isinstance(error, GraderFault) else traceback.format_exc()
             return Result(status="error", attention=(cause,))
+
+    def _result(
+        self,
+        submission: Submission,
+        attempts: dict[str, Attempt],
+        notes: list[str],
+        *,
+        diagnose: bool,
+    ) -> Result:
+        results = tuple(
+            score_question(
+                id,
+                self.suite.of(id),
+                attempt,
+                self.diagnoser.diagnose(id, attempt.verdicts) if diagnose else "",
+            )
+            for id, attempt in attempts.items()
+        )
         verdicts = [(c, v) for attempt in attempts.values() for c, v in attempt.verdicts.items()]
         misfits = {
             c.mark.question for c, v in verdicts if v.failure and v.failure.symptom == MISFIT
@@ -137,6 +150,7 @@ class AssignmentGrader:
         *,
         seconds: dict[str, float] | None = None,
         stop_early: bool = False,
+        pace: Pace = UNHURRIED,
     ) -> tuple[dict[str, Attempt], list[str]]:
         """The verdicts behind a grade, and notes on the cells. `seconds` replaces the limits."""
         cells = _cells_to_run(submission, self.outline.names)
@@ -144,8 +158,9 @@ class AssignmentGrader:
         helpers = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
         if not helpers:
             cells = self._demonstrations.without(cells)
+        each = pace.share(3, self.statement_seconds)
         notebook = NotebookRun(
-            self._sandbox, cells, files, self.statement_seconds, self.outline.names
+            self._sandbox, cells, files, each, self.outline.names, budget=pace.share(6)
         )
         words = set(re.findall(r"\w+", "\n".join([*(cell.source for cell in cells), *helpers])))
 
@@ -153,10 +168,16 @@ class AssignmentGrader:
             signs = {module.partition(".")[0] for module in modules}
             return not words.isdisjoint({*signs, "__import__", "importlib", "modules", "exec"})
 
+        def report(attempts: dict[str, Attempt]) -> None:
+            if pace.so_far:
+                pace.so_far(self._result(submission, attempts, notebook.notes, diagnose=False))
+
         try:
             with notebook:
                 limits = seconds or self.question_seconds
-                examination = Examination(self.suite, notebook, limits, mentions, stop_early)
+                examination = Examination(
+                    self.suite, notebook, limits, mentions, stop_early, pace, report
+                )
                 return examination.run(questions), notebook.notes
         except Stopped as stop:
             lost = {id: Attempt({self.suite.of(id)[0]: Verdict(stop)}) for id in questions}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -71,6 +72,7 @@ class NotebookRun:
     as_jupyter: bool = False
     # Called before each cell, and with None after the last; all over again after a restart.
     before_cell: Callable[[Session, Code | None], None] = lambda *_: None
+    budget: float = math.inf  # Seconds for the whole notebook, if fewer than `BUDGET` allows.
 
     def __post_init__(self) -> None:
         self._notes: dict[tuple[str, int], str] = {}
@@ -200,7 +202,8 @@ class NotebookRun:
         if statement.key in self._skipped:
             return False
         essential = statement.kind == "definition" or bool({*statement.names} & {*self.names})
-        budgets = (self._spent + session.process.meter.spent) / (BUDGET * self.seconds)
+        spent = self._spent + session.process.meter.spent
+        budgets = spent / min(BUDGET * self.seconds, self.budget)
         if budgets > (3 if essential else 2 if statement.kind == "assignment" else 1):
             self._notes["", 0] = "The notebook used up its time, so some lines were not run."
             return False
