@@ -10,9 +10,9 @@ from pathlib import Path
 
 from autograder.authoring.files import read_folder
 from autograder.authoring.handout import public_files
-from autograder.authoring.stubs import first_line, is_docstring, make_stubs
-from autograder.authoring.template import read_lesson
 from autograder.course.assignment import Assignment
+from autograder.course.lesson import read_lesson
+from autograder.course.stubs import first_line, is_docstring, make_stubs
 from autograder.course.toml import place_of
 from autograder.errors import UsageError
 from autograder.notebook.statements import answers_in
@@ -52,7 +52,7 @@ def refuse_leaks(assignment: Assignment) -> None:
             given := answers_in(cell.source) & {*assignment.settings.names}
         ):
             raise UsageError(
-                f"{place_of(assignment.lesson, cell.source)}: this cell defines `{min(given)}`, "
+                f"{assignment.lesson}:{cell.line}: this cell defines `{min(given)}`, "
                 "which students are to write. Remove it, or use another name."
             )
 

@@ -5,9 +5,10 @@ import random
 from collections.abc import Callable, Iterator
 from itertools import cycle
 
-from autograder.authoring.template import fill, make_template, notebook_bytes, stub_name
+from autograder.authoring.notebooks import fill, notebook_bytes
 from autograder.course.assignment import Assignment
 from autograder.course.solution import find_definition, read_mistakes, read_solution
+from autograder.course.template import make_template, stub_name
 from autograder.records import Cell
 
 PREFIX = "sample-"
@@ -43,10 +44,12 @@ class SampleClass:
         styles = sorted((path.read_text(encoding="utf-8-sig") for path in others), key=len)
         shared = styles.pop() if styles else self._solution
         known = [mistake.source for mistake in read_mistakes(self._assignment)]
-        mistakes = cycle(self._random.sample(known, len(known)) or [self._doing("return 0")])
+        known = self._random.sample(known, len(known)) or [self._doing("return 0")]
+        # As in a real class, a few mistakes are common and the rest rare.
+        odds = [rank**-1.3 for rank in range(1, len(known) + 1)]
         usual: dict[str, Callable[[], bytes]] = {
             "right": lambda: self._notebook(styles.pop() if styles else self._solution),
-            "mistaken": lambda: self._notebook(next(mistakes)),
+            "mistaken": lambda: self._notebook(self._random.choices(known, odds)[0]),
             "unfinished": self._unfinished,
         }
         yield from ((kind, make()) for kind, make in usual.items())

@@ -9,11 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from autograder.authoring.files import Files, write_folder
-from autograder.authoring.stubs import parse_solution
-from autograder.authoring.template import fill, make_template, stub_name
+from autograder.authoring.notebooks import fill
 from autograder.checks.suite import Suite
 from autograder.course.assignment import Assignment
+from autograder.course.lesson import read_lesson
 from autograder.course.solution import read_solution
+from autograder.course.stubs import parse_solution
+from autograder.course.template import make_template, stub_name
 from autograder.course.toml import place_of
 from autograder.errors import GraderFault, UsageError
 from autograder.grading.grader import AssignmentGrader
@@ -78,8 +80,8 @@ def _failed_cell(assignment: Assignment, cells: Sequence[Cell], note: str) -> Us
 
 
 def _place_in_lesson(assignment: Assignment, cell: Cell, line: int) -> str:
-    path, _, first = place_of(assignment.lesson, cell.source).rpartition(":")
-    return f"{path}:{int(first) + line - 1}"
+    first = next((part.line for part in read_lesson(assignment) if part.source == cell.source), 1)
+    return f"{assignment.lesson}:{first + line - 1}"
 
 
 def _refuse_borrowed_names(assignment: Assignment, template: Sequence[Cell]) -> None:

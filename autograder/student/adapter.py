@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import html
 import io
+import sys
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,17 @@ def adapt(grader: Any) -> None:
         )
     assignment = _checks_in(folder).assignment
     grader._tests_dir = str(folder / "tests")
+    grader.check = partial(_check, grader, list(assignment.settings.questions))
     grader.export = partial(export, grader, assignment)
+
+
+def _check(
+    grader: Any, questions: list[str], question: str, global_env: dict[str, Any] | None = None
+) -> Any:
+    if question not in questions:
+        raise Notice(f"There is no question `{question}`. There are: {', '.join(questions)}.")
+    names = sys._getframe(1).f_globals if global_env is None else global_env
+    return otter.Notebook.check(grader, question, names)
 
 
 def _plot(curves: Curves) -> str:
