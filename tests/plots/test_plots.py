@@ -20,7 +20,7 @@ FLAT = ROWS[:, :2]
 W, B = np.array([2.0, -0.3, 4.0]), -1.5
 XS = np.array([3.5, 7.5])
 XX, YY = np.meshgrid(np.linspace(3.5, 7.5, 70), np.linspace(18, 47, 60))
-CORNERS = np.meshgrid(XS, [18, 47])
+CORNERS = np.reshape(np.meshgrid(XS, [18, 47]), (2, 4))
 EXTENT = (3.5, 7.5, 18, 47)
 
 
