@@ -104,6 +104,7 @@ class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):
     notes: tuple[str, ...] = ()  # For the student: failed cells, or why the file is unreadable.
     attention: tuple[str, ...] = ()  # For staff alone: our fault, or what a person should see.
     metrics: dict[str, float] = {}  # What checks recorded for a leaderboard.
+    shows_stdout: bool = False  # Otter's `show_stdout`, for results.json.
 
 
 class Grader(Protocol):

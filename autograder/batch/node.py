@@ -36,7 +36,8 @@ class Parcel(Struct, frozen=True):
 def pack(assignment: Assignment | Path) -> tuple[dict[str, bytes], str]:
     """The files of an assignment and its solution, or an Otter bundle, and which is which."""
     if isinstance(assignment, Path):
-        return {assignment.name: assignment.read_bytes()}, assignment.name
+        both = assignment, assignment.with_suffix(".toml")
+        return {path.name: path.read_bytes() for path in both if path.exists()}, assignment.name
     folder, secrets, course = assignment.folder, assignment.secrets, assignment.course
     shared = (parent / "conftest.py" for parent in (course, folder.parent, secrets.parent))
     files = {

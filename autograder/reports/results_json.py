@@ -40,7 +40,7 @@ def results_json(
         "test_output_format": "text",
         "test_name_format": "text",
         "visibility": "visible",
-        "stdout_visibility": "hidden",
+        "stdout_visibility": "after_published" if result.shows_stdout else "hidden",
         "extra_data": {"status": result.status},
     }
     tests = [

@@ -1,0 +1,1 @@
+"""Grading with an Otter `autograder.zip`, without Otter, a kernel or Docker."""
