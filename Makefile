@@ -29,3 +29,7 @@ pins: .venv/installed
 	$(BIN)/pip install --quiet -r requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps -e .
 	touch $@
+
+.PHONY: endurance
+endurance: .venv/installed
+	$(BIN)/python benchmarks/endurance.py
