@@ -77,7 +77,7 @@ def grade_on_cluster(
     try:
         get_address_host_port(address)  # A client that fails on this takes a minute to close.
         client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise UsageError(f"Cannot use the scheduler at {address}: {error}") from None
     with client:
         client.register_plugin(_Nodes(parcel), name=plugin)

@@ -24,6 +24,7 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
                 earlier[everyone[rows[0]].student] = other
 
     updated = []
+    strangers = set(uploads.strangers)
     for upload in uploads.uploads:
         key = upload.student
         # Marks move with the row, so nothing less than a shared id will do.
@@ -40,6 +41,7 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
                 # A file that staff have mended, and grade by itself, is as late as the original.
                 submitted_at=upload.submitted_at or old.submitted_at,
                 late=upload.late or old.late,
+                stranger=key in strangers,
             )
         )
     for upload in uploads.missing:

@@ -66,6 +66,7 @@ def common_imports(uploads: Sequence[Upload], outline: Outline) -> tuple[str, ..
             own = {
                 part.removesuffix(".py") for name in submission.files for part in name.split("/")
             }
+            own.add("otter")  # The sandbox has a light stand-in.
             code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
             counts.update(name for name in _imports(code) if name.partition(".")[0] not in own)
     return tuple(sorted(name for name, count in counts.items() if count > 1))

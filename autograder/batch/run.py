@@ -88,7 +88,7 @@ def grade_class(
             publish(book, report=False)
             terminal.say("Stopped. What was graded is saved; run the same command for the rest.")
             return INTERRUPTED
-        terminal.summarise(book, len(pending), uploads.strangers)
+        terminal.summarise(book, len(pending))
         graded = book.digests(fingerprint)
         return 0 if all(upload.student in graded for upload in pending) else 1
 

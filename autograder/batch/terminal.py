@@ -9,6 +9,7 @@ import click
 
 from autograder.gradebook import Gradebook
 from autograder.gradebook.sheet import number
+from autograder.gradebook.standing import STRANGER
 
 T = TypeVar("T")
 MAX_LISTED = 8
@@ -34,13 +35,13 @@ def track(items: Iterable[T], total: int) -> Iterator[T]:
         yield from bar
 
 
-def summarise(book: Gradebook, graded_now: int, strangers: Sequence[str]) -> None:
+def summarise(book: Gradebook, graded_now: int) -> None:
     """A table of the questions, what needs a person, and where to look next."""
     if graded_now:
         _print_class(book)
         changed = [f"{one.student}: {one}" for one in book.changes() if one.before]
         print_some("Changed since the last run (see `autograder gradebook changes`)", changed)
-    print_some("Not on the roster", strangers)
+    print_some("Not on the roster", [one.key for one in book.students() if one.stranger])
     statuses = ", ".join(f"{count} {status}" for status, count in book.statuses().items())
     click.echo(f"{statuses}. Graded now: {graded_now or 'none, as nothing has changed'}.")
     click.echo(f"Wrote grades.csv, report.html and students/ in {printable(str(book.folder))}")
@@ -58,7 +59,7 @@ def _print_class(book: Gradebook) -> None:
     doubts: dict[str, list[str]] = defaultdict(list)
     for one in book.standings():
         causes = one.result.notes[:1] if one.result.status == "unreadable" else one.attention
-        for cause in causes:
+        for cause in (cause for cause in causes if cause != STRANGER):
             label = "" if one.result.status == "graded" else f"{one.result.status}: "
             doubts[label + _gist(cause)].append(one.student.key)
         if one.auto_score is not None:

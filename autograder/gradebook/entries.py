@@ -25,6 +25,7 @@ class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
     source: str = ""  # The files' name, for staff.
     submitted_at: datetime | None = None  # Without a zone, it is in the late policy's.
     late: bool = False  # The LMS says so.
+    stranger: bool = False  # Matches nobody on the roster.
 
 
 class RubricItem(Struct, frozen=True):

@@ -17,6 +17,8 @@ from autograder.gradebook.entries import (
 from autograder.gradebook.late import LatePolicy
 from autograder.records import Outline, Result
 
+STRANGER = "This submission matches nobody on the roster."
+
 
 class WrittenStanding(Struct, frozen=True, kw_only=True):
     """One student's written question."""
@@ -113,7 +115,7 @@ class Rules(Struct, frozen=True, kw_only=True):
             adjustments=adjustments,
             extension=extension,
             days_late=days_late,
-            attention=result.attention,
+            attention=(*result.attention, *[STRANGER] * student.stranger),
         )
         if result.score is None:
             return standing
@@ -137,7 +139,7 @@ class Rules(Struct, frozen=True, kw_only=True):
             adjustment=_tidy(adjustment),
             late_penalty=penalty,
             total=_tidy(before_penalty - penalty),
-            attention=(*result.attention, *self._doubts(standing, fingerprint)),
+            attention=(*standing.attention, *self._doubts(standing, fingerprint)),
         )
 
     def _adjustment(

@@ -96,9 +96,11 @@ def test_nobody_is_listed_twice_when_work_comes_in_parts(course):
     with Gradebook.open(course.root / "out") as book:
         book.adjust("001", 1, "Elegant")
     (course.root / "002.py").rename(course.root / "bob.py")
-    course.grade("bob.py", "--roster", "roster.csv")
-    assert course.grades() == {"001": "4", "bob": "1"}
-    assert {path.name for path in (course.root / "out/students").iterdir()} == {"001", "bob"}
+    course.write("eve.py", HALF)
+    assert "Not on the roster:\n  eve" in course.grade("bob.py", "eve.py", "--roster", "roster.csv")
+    assert course.grades() == {"001": "4", "bob": "1", "eve": "1"}
+    assert "matches nobody" in (course.root / "out/report.html").read_text()
+    assert not (course.root / "out/students/002").exists()
 
 
 @pytest.mark.parametrize(
