@@ -132,8 +132,6 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
     if _is_a(value, "pandas", "DataFrame"):
         index, names = each([value.index, list(value.columns)])
         return Table(index, names, each(column.to_numpy() for _, column in value.items()))
-    if _is_a(value, "matplotlib.figure", "Figure") and value.axes:
-        value = value.axes[0]
     if _is_a(value, "matplotlib.axes", "Axes"):
         fields = vars(describe(value))
         return Drawing(dict(zip(fields, each(fields.values()), strict=True)))
