@@ -3,9 +3,6 @@
 import ast
 import re
 from contextlib import suppress
-from typing import Annotated
-
-from msgspec import Meta
 
 from autograder.course.assignment import Assignment
 from autograder.course.settings import Table
@@ -15,8 +12,14 @@ FILE = "equivalent.toml"
 
 
 class _Dismissal(Table, frozen=True):
-    reason: Annotated[str, Meta(pattern=r"\S")]
-    diff: Annotated[str, Meta(pattern=r"^\s*@@")]  # One or more, as the audit prints them.
+    reason: str
+    diff: str  # One or more, as the audit prints them.
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise ValueError("`reason` must say why the mutant is right")
+        if not self.diff.lstrip().startswith("@@"):
+            raise ValueError("`diff` must start with its `@@` line")
 
 
 class _File(Table, frozen=True):

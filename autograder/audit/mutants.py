@@ -1,6 +1,7 @@
 """Copies of the solution with one small change each, and the questions that should notice."""
 
 import ast
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,24 +35,28 @@ def make_mutants(
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             node.body = node.body[1:] or [ast.Pass()]
-    sources = {ast.unparse(tree)}
+    texts = {node: ast.unparse(node) for node in tree.body}
     repeats: Counter[str] = Counter()
     mutants = []
     definitions = list(_definitions(tree, "", settings))
-    for name, parent, definition in definitions:
+    for name, scope, definition in definitions:
         if not (questions := _users(definition, definitions, tree, settings)):
             continue
+        top = next(node for node in tree.body if definition in ast.walk(node))
         before = ast.unparse(definition)
-        for family, line, after in _mutate(parent, definition, seen):
-            source = ast.unparse(tree)
-            if source not in sources and _compiles(source):
-                sources.add(source)
-                lines = _changed_lines(before, after)
-                key = identity(f"@@ {name}\n{lines}")
-                repeats[key] += 1
-                nth = f" #{repeats[key]}" * (repeats[key] > 1)
-                diff = f"@@ {name}{nth} @@ line {line}, {family}\n{lines}"
-                mutants.append(Mutant(questions, f"import numpy as np\n{source}", diff))
+        versions = {before}
+        for family, line, after in _mutate(scope, definition, seen):
+            if after in versions or not _compiles(after):
+                continue
+            versions.add(after)
+            changed = texts | {top: after if top is definition else ast.unparse(top)}
+            source = "\n".join(["import numpy as np", *changed.values()])
+            lines = _changed_lines(before, after)
+            key = identity(f"@@ {name}\n{lines}")
+            repeats[key] += 1
+            nth = f" #{repeats[key]}" * (repeats[key] > 1)
+            heading = f"@@ {name}{nth} @@ line {line}, {family}"
+            mutants.append(Mutant(questions, source, f"{heading}\n{lines}"))
     return mutants
 
 
@@ -141,7 +146,9 @@ def _places(
 
 def _compiles(source: str) -> bool:
     try:
-        compile(source, "mutant", "exec", dont_inherit=True)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python can tell that some mutants will crash.
+            compile(source, "mutant", "exec", dont_inherit=True)
     except SyntaxError:  # A `break` that has left its loop, or a keyword given twice.
         return False
     return True

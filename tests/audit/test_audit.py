@@ -124,7 +124,11 @@ def test_a_failing_solution_ends_the_audit(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("equivalent.toml", "[[mutant]]\nreason = ' '\ndiff = '@@ size'", "equivalent.toml:2"),
+        (
+            "equivalent.toml",
+            "[[mutant]]\nreason = ' '\ndiff = '@@ size'",
+            "equivalent.toml:3: `reason`",
+        ),
         ("mistakes.toml", mistake("Unclosed.", "def size(x): return (x"), "mistakes.toml:3"),
     ],
 )

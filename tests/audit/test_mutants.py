@@ -136,7 +136,6 @@ expressions = st.recursive(
 
 @settings(derandomize=True, max_examples=40, deadline=None, database=None)
 @given(expressions)
-@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_any_code_gives_mutants_that_parse_and_differ(expression):
     source = f"def g(x, seed):\n    while x:\n        x += {expression}\n    return x"
     found = [ast.dump(ast.parse(each.source)) for each in mutants_of(source, {"g": Question()})]
