@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import secrets
 import socket
@@ -77,5 +78,6 @@ def open_server(folder: Path, port: int = 0) -> Iterator[tuple[BaseWSGIServer, s
         raise UsageError(f"Port {port} cannot be used: {error.strerror}.") from error
     with listener, Publisher(folder) as publisher:
         app = create_app(folder, token, publisher)
+        gc.freeze()  # Or sweeping the imported libraries would hold up a request now and then.
         with make_server(HOST, port, app, threaded=True, fd=listener.fileno()) as server:
             yield server, f"http://{HOST}:{listener.getsockname()[1]}/{token}/"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from flask import Blueprint, Response, abort, g, redirect, request, url_for
@@ -56,22 +57,28 @@ def _queue(book: Gradebook, question: str) -> dict[str, MarkState]:
     return dict(sorted((alias(outline.name, key), state) for key, state in states.items()))
 
 
+def _search(book: Gradebook, search: str) -> Iterator[str]:
+    """The keys of students with that alias, or with every word in their name or ids."""
+    assignment, words = book.outline.name, [squeeze(word) for word in search.split()]
+    if not words:
+        yield from book.keys()
+        return
+    for one in book.students():
+        text = squeeze("".join([one.key, one.person.name, *one.person.ids.values()]))
+        if alias(assignment, one.key)[:SHORT] in words or all(word in text for word in words):
+            yield one.key
+
+
 @views.get("/")
 def overview() -> str:
     book: Gradebook = g.book
     outline, search = book.outline, request.args.get("search", "")
-    words = [squeeze(word) for word in search.split()]
-    found = []
-    for student in book.students():
-        stand_in, person = alias(outline.name, student.key), student.person
-        texts = [student.key, person.name, *person.ids.values()]
-        if all(w == stand_in[:SHORT] or w in squeeze("".join(texts)) for w in words):
-            found.append((stand_in, student.key))
+    found = sorted(_search(book, search), key=lambda key: alias(outline.name, key))
     start = max(request.args.get("start", 0, type=int), 0)
     return _render(
         "overview.html",
         progress={id: Counter(_queue(book, id).values()) for id in outline.written},
-        standings=list(book.standings(key for _, key in sorted(found)[start : start + PAGE_SIZE])),
+        standings=list(book.standings(found[start : start + PAGE_SIZE])),
         search=search,
         found=len(found),
         start=start,
