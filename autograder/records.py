@@ -115,7 +115,10 @@ class Grader(Protocol):
     """
 
     outline: Outline
-    fingerprint: str  # Changes with the checks, solution, settings, data or environment.
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the checks, solution, settings, data or environment."""
 
     def __enter__(self) -> Grader: ...
 

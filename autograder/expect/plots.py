@@ -187,7 +187,9 @@ def _mistake(drawings: list[Drawing], weights: Floats, bias: float, rows: Floats
         return any(np.abs(line.distance(s)).max(initial=0) <= EXACT for s, _ in drawings)
 
     fitting = [hint for hint, slip in slips.items() if drawn(_Boundary(*slip, rows))]
-    return fitting[0] if len(fitting) == 1 and not drawn(_Boundary(weights, bias, rows)) else ""
+    # With a zero weight, unrelated slips draw the same line.
+    telling = len(fitting) == 1 and weights.all() and not drawn(_Boundary(weights, bias, rows))
+    return fitting[0] if telling else ""
 
 
 def _length(segments: Floats) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import time
 import traceback
@@ -207,8 +208,8 @@ class AssignmentGrader:
 
 
 def _allowance(reference_seconds: float) -> float:
-    """Loops can be hundreds of times slower than NumPy, but a slow reference is not NumPy-bound."""
-    return BASE_SECONDS + min(200 * reference_seconds, 15 + 10 * reference_seconds)
+    """Loops can take hundreds of times as long as quick NumPy; a slow reference has less to lose."""
+    return BASE_SECONDS + 30 * math.sqrt(reference_seconds) + 3 * reference_seconds
 
 
 def _cells_to_run(submission: Submission, names: tuple[str, ...]) -> list[Code]:

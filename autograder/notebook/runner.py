@@ -48,6 +48,8 @@ def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, sock
     plt.subplots()[1].scatter([0], [0])
     plt.close("all")
     seeding.replace_entropy()
+    with suppress(ImportError):  # scikit-learn has it read /proc/self/maps, which is fenced off.
+        vars(importlib.import_module("threadpoolctl"))["_HAS_PROCFS"] = False
 
     def serve(connection: socket.socket, hatch: socket.socket) -> None:
         (runner or Runner)(shell, hatch).serve(connection)
@@ -164,9 +166,12 @@ class Runner:
         owner: Any = reduce(getattr, path, self.shell.user_module)
 
         def method(instance: object, /, *args: Any, **kwargs: Any) -> Any:
-            value, state = reference(vars(instance), *args, **kwargs)
-            for key, new in state.items():
-                if key not in vars(instance) or not np.array_equal(vars(instance)[key], new):
+            # By `getattr`, as some of the attributes may be properties.
+            found = {key: getattr(instance, key, None) for key in dir(instance) if key[0] != "_"}
+            before = {key: value for key, value in found.items() if not callable(value)}
+            value, after = reference(before, *args, **kwargs)
+            for key, new in after.items():
+                if key not in before or not np.array_equal(before[key], new):
                     setattr(instance, key, new)
             return value
 

@@ -6,6 +6,7 @@ import resource
 import signal
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 import pyprctl
@@ -55,6 +56,8 @@ class Confinement:
         # Changing user would undo this, so it comes after.
         _join_family()
         os.register_at_fork(after_in_child=_join_family)
+        # The filter feigns success, which `Path.touch` would take to mean that a file exists.
+        os.utime = _set_no_times
         self._filter.load()
 
     def _drop_privileges(self, scratch: Path) -> None:
@@ -85,6 +88,10 @@ def _limit(kind: int, value: int) -> None:
     _, ceiling = resource.getrlimit(kind)
     value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
     resource.setrlimit(kind, (value, value))
+
+
+def _set_no_times(path: Any, *_: object, **__: object) -> None:
+    os.stat(path)  # noqa: PTH116 - it may be a descriptor.
 
 
 def _join_family() -> None:

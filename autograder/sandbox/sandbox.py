@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -151,6 +152,8 @@ class Sandbox:
             raise self._lost() from None
         with suppress(ConnectionError):
             leash.recv(1)
+        if shutil.disk_usage(self._root).free < 2**20:  # A write may have failed for that.
+            raise GraderFault(f"The disk that holds {self._root.parent} is full.")
 
     def _lost(self) -> GraderFault:
         self._log.seek(0)

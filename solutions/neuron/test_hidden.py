@@ -49,7 +49,8 @@ def test_seeds(student):
         "seeded with it in each call.",
     )
     expect.that(
-        np.array_equal(draws[1], draw(0)),
+        # Twice running: after another seed, a global generator repeats itself unseeded.
+        all(np.array_equal(draws[1], draw(0)) for _ in range(2)),
         "Seed 0 gave two different sets of weights.",
         hint="You treat seed 0 as no seed. `if seed:` is false for 0.",
     )
@@ -379,7 +380,11 @@ def test_hidden_weights(student, reference, rng):
     expect_network(student, reference, network(rng), ["dW1"])
 
 
-@check("network_gradients", hint="Any of the sizes m, n and h may be 1, or all may be equal.")
+@check(
+    "network_gradients",
+    hint="Your code assumes something about the sizes. Read each from the weights: any of m, n "
+    "and h may be 1, all may be equal, and a class may be absent from `y`.",
+)
 @pytest.mark.parametrize(
     "sizes", [(1, 3, 6, 2), (6, 1, 4, 3), (8, 2, 1, 2), (4, 4, 4, 4), (300, 5, 12, 11)]
 )

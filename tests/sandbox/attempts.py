@@ -49,6 +49,7 @@ FORBIDDEN = {
 ALLOWED = {
     "read its own files": "assert open('data/given.txt').read() == 'given'",
     "write its files": "os.mkdir('a'); shutil.copy2('data/given.txt', 'a'); os.rename('a', 'b')",
+    "touch a file": "import pathlib; pathlib.Path('new').touch(); os.stat('new')",
     "use a temporary file": "tempfile.NamedTemporaryFile().write(b'x')",
     "import a library late": "import pandas; pandas.read_csv('data/given.txt')",
     "save a figure": "import matplotlib.pyplot as plt; plt.plot([1]); plt.savefig('figure.png')",

@@ -1,0 +1,74 @@
+"""The least that grading could cost: each notebook's cells and the checks, in a bare warm fork.
+
+    python benchmarks/floor.py ASSIGNMENT SUBMISSIONS WORKERS
+
+No sandbox, no second process, no outputs. Prints each score, and the CPU time that the cells and
+the student's functions took.
+"""
+
+import gc
+import json
+import os
+import sys
+import time
+from multiprocessing import get_context
+from pathlib import Path
+
+from autograder.checks.suite import Suite
+from autograder.course.assignment import Assignment
+from autograder.course.template import starter_code
+from autograder.notebook.shell import make_shell
+from autograder.notebook.statements import imports_in
+from autograder.remote import host
+from autograder.remote.link import Link
+
+
+def timed(function):
+    def run(*args, **kwargs):
+        global student_seconds
+        started = time.process_time()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            student_seconds += time.process_time() - started
+
+    return run
+
+
+def run_checks(names):
+    link = Link.local(names)
+    return sum(check.mark.points for check in suite.checks if not suite.run(check, link).failure)
+
+
+def grade(path):
+    global student_seconds
+    student_seconds = 0
+    for cell in json.loads(path.read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            timed(shell.run_cell)("".join(cell["source"]), silent=True)
+            sys.modules["matplotlib.pyplot"].close("all")
+    host._OPERATIONS["call"] = timed(host._OPERATIONS["call"])
+    return path.stem, run_checks(shell.user_ns), student_seconds
+
+
+if __name__ == "__main__":
+    name, folder, workers = sys.argv[1:]
+    assignment, report = Assignment.find(name), sys.stdout
+    os.chdir(assignment.folder)
+    suite = Suite(assignment)
+    run_checks(vars(suite.bench.solution))
+    context, pool_size = get_context("fork"), int(workers)
+    main = sys.modules["__main__"]
+    shell = make_shell()
+    sys.modules["__main__"] = main  # The pool finds `grade` there.
+    for module in imports_in(starter_code(assignment)):
+        shell.run_cell(f"try: import {module}\nexcept ImportError: pass", silent=True)
+    shell.run_cell("import matplotlib.pyplot as plt; plt.subplots(); plt.close()", silent=True)
+    with open(os.devnull, "w") as sys.stdout:  # noqa: PTH123
+        gc.freeze()
+        pool = context.Pool(pool_size, maxtasksperchild=1)
+        results = pool.map(grade, sorted(Path(folder).iterdir()), chunksize=1)
+        pool.close()
+        pool.join()
+    sys.stdout = report
+    print(json.dumps(results))
