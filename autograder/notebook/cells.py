@@ -109,9 +109,6 @@ class NotebookRun:
         """A new run that passes over what this one had to stop, and repeats none of its output."""
         run = replace(self, cells=cells)
         run._skipped = set(self._skipped)
-        for key in sorted(self._skipped):
-            place = self._notes[key].partition("\n")[0]
-            run._notes[key] = f"{place}\nThis crashed, or passed the limit on time or memory."
         return run
 
     @contextmanager
@@ -200,6 +197,8 @@ class NotebookRun:
     def _may_run(self, session: Session, statement: _Statement) -> bool:
         """Start a statement's time limit. Once time is short, it goes to what the checks need."""
         if statement.key in self._skipped:
+            if statement.key not in self._notes:
+                self._note(statement, "This crashed, or passed the limit on time or memory.")
             return False
         essential = statement.kind == "definition" or bool({*statement.names} & {*self.names})
         spent = self._spent + session.process.meter.spent

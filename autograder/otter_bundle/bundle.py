@@ -111,6 +111,8 @@ def _read_config(content: bytes, options: Options, options_file: str) -> Config:
         raise UsageError(f"otter_config.json cannot be read: {error}.") from None
     if (language := given.pop("lang", "python")) != "python":
         raise UsageError(f"`lang` is {language}, and only Python can be graded.")
+    if "autograder.gradescope" in str(given.get("plugins")):
+        raise UsageError("it was built for Gradescope. Give `grade` the assignment's name instead.")
     accepted = {*Config.__struct_fields__, *_WITHOUT_EFFECT, *options.without}
     if refused := [key for key, value in given.items() if value and key not in accepted]:
         raise UsageError(

@@ -22,11 +22,11 @@ from autograder.otter_bundle.layout import (
     files_around,
     otter_metadata,
 )
+from autograder.otter_bundle.requirements import otter_would_have
 from autograder.otter_bundle.scoring import final_score, score_question
 from autograder.otter_bundle.sitting import UNLOADABLE, Sitting
 from autograder.otter_bundle.verdicts import Verdict
 from autograder.records import Outline, QuestionResult, Result, Submission
-from autograder.sandbox.meter import OutOfTime
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 
@@ -37,6 +37,7 @@ ONLY_AFTER_HIDDEN = (
     "This passes on its own, but not after the hidden tests have run. See whether your code "
     "changes its arguments or a global variable."
 )
+_TIME_STAMP = re.compile(r"(?<=.)-autograder_\d{4}_[\dT_]+$")  # As `otter assign` adds it.
 
 
 class BundleGrader:
@@ -46,7 +47,7 @@ class BundleGrader:
         self._path, self._options = path, path.with_suffix(".toml")
         self._bundle = bundle = read_bundle(path)
         self._policy = replace(policy, private=(*policy.private, path))
-        name = bundle.config.assignment_name or path.stem
+        name = bundle.config.assignment_name or _TIME_STAMP.sub("", path.stem)
         possible = sum(question.points for question in bundle.questions.values())
         self.outline = Outline(
             name=re.sub(r"^\.|[/\\\0]", "_", name),
@@ -81,6 +82,10 @@ class BundleGrader:
             return Result(status="unreadable", notes=(cause,))
         try:
             graded, shown = self._sit(submission)
+            if absent := otter_would_have(_missing_modules(graded)):
+                raise GraderFault(
+                    f"It uses what comes with Otter. Run: pip install {' '.join(absent)}"
+                )
         except Exception as error:
             cause = str(error) if isinstance(error, GraderFault) else traceback.format_exc()
             return Result(status="error", attention=(cause,))
@@ -109,14 +114,8 @@ class BundleGrader:
             graded = replace(graded, notebook=notebook.again(cells), last=graded.checks).run()
         if not graded.cells_to_repeat:
             return graded, graded
-        stems = {
-            stem
-            for stem, verdicts in graded.verdicts.items()
-            for at, verdict in verdicts.items()
-            if verdict.quotes and not self._bundle.questions[stem].cases[at].hidden
-        }
         notebook = graded.notebook.again(cells[: graded.cells_to_repeat])
-        return graded, replace(graded, notebook=notebook, for_words_on=stems).run()
+        return graded, replace(graded, notebook=notebook, words_up_to=graded.cells_to_repeat).run()
 
     def _score(self, stem: str, graded: Sitting, shown: Sitting) -> QuestionResult:
         question = self._bundle.questions[stem]
@@ -138,10 +137,14 @@ class BundleGrader:
             yield graded.lost
         for stem, report in graded.unloadable.items():
             yield f"tests/{stem}.py could not start. {report}"
-        reports = [v.report for verdicts in graded.verdicts.values() for v in verdicts.values()]
-        said = "\n".join([*graded.notebook.notes, *reports])
-        for module in sorted(set(re.findall(r"No module named '([\w.]{1,80})'", said)))[:5]:
+        for module in _missing_modules(graded)[:5]:
             yield f"`{module}` could not be imported. If it is allowed, install it and grade again."
-        late = any(isinstance(stop, OutOfTime) for stop in graded.stopped.values())
-        if late or re.search("was stopped|passed the limit|used up its time", said):
-            yield f"Some code passed a limit. If it rightly does, raise it in {self._options.name}."
+        notes = "\n".join(graded.notebook.notes)
+        if graded.stopped or re.search("was stopped|passed the limit|used up its time", notes):
+            yield f"Code crashed or passed a limit. You can raise limits in {self._options.name}."
+
+
+def _missing_modules(sitting: Sitting) -> list[str]:
+    reports = [each.report for verdicts in sitting.verdicts.values() for each in verdicts.values()]
+    said = "\n".join([*sitting.notebook.notes, *sitting.unloadable.values(), *reports])
+    return sorted(set(re.findall(r"No module named '(\w{1,80})'", said)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from importlib import metadata
+from importlib.util import find_spec
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -15,6 +16,7 @@ _TOOLING = re.compile(
     r"python|pip|setuptools|wheel|otter-grader|ipykernel|notebook|jupyter(lab)?(-.*)?"
     r"|nb(convert|format|-conda-kernels)|dill|gspread|pypdf2?|pdfkit|pandoc|playwright"
 )
+_COME_WITH_OTTER = "dill gspread ipykernel ipylab ipywidgets nbconvert pypdf requests".split()
 _NAMES_ON_PYPI = {
     "matplotlib-base": "matplotlib",
     "python-graphviz": "graphviz",
@@ -50,6 +52,11 @@ def check_requirements(files: dict[str, bytes], without: Collection[str]) -> lis
             doubts.append(f"The bundle asks for {wanted}, and is graded with {version}.")
     require_installed(missing)
     return doubts
+
+
+def otter_would_have(modules: Collection[str]) -> list[str]:
+    """Those that are absent here, and that no bundle lists because they come with Otter."""
+    return [name for name in _COME_WITH_OTTER if name in modules and not find_spec(name)]
 
 
 def _lines(files: dict[str, bytes]) -> Iterator[str]:

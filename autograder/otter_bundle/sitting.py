@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -38,7 +38,7 @@ class Sitting:
     last: Counter[str]
     case_seconds: float
     stopped: dict[Step, Stopped] = field(default_factory=dict)  # These are never run again.
-    for_words_on: Collection[str] | None = None
+    words_up_to: int = 0  # If it is run for its words: a cell, or the tests after the last.
 
     def run(self) -> Sitting:
         """Fill in `verdicts`, with as many as were reached if the process is `lost`."""
@@ -82,10 +82,9 @@ class Sitting:
             session.ask(type(None), "begin", self._check, config.seed, config.seed_variable)
         cells = self.notebook.cells
         self._position = cells.index(cell) + 1 if cell else len(cells) + 1
-        if cell is None:
+        if cell is None and self.words_up_to in (0, self._position):
             for stem in self.bundle.questions:
-                wanted = self.for_words_on is None or stem in self.for_words_on
-                if wanted and stem not in self._counted:
+                if stem not in self._counted:
                     self._run_file(session, stem, _AT_THE_END)
 
     def _watch_notes(self) -> None:
@@ -120,7 +119,7 @@ class Sitting:
         question = self.bundle.questions[stem]
         has_hidden = any(case.hidden for case in question.cases)
         counts = number in (self.last[stem], _AT_THE_END) or not has_hidden
-        reveal = has_hidden and counts and self.for_words_on is None
+        reveal = has_hidden and counts and not self.words_up_to
         source = question.source if reveal else question.public_source
 
         def load(step: str, source: str) -> Verdict:

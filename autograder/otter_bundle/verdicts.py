@@ -12,7 +12,7 @@ from autograder.remote.peer import clip
 _NUMPY_SCALAR = re.compile(
     r"\bnp\.(?:(True|False)_|(?:u?int|float)\d+\(([^()]*)\)|str_\(('[^']*'|\"[^\"]*\")\))"
 )
-_STOCK_OUTPUT = ("", "True\n", "False\n")
+_STOCK_OUTPUT = ("", "True\n", "False\n", "np.True_\n", "np.False_\n")
 
 
 class Verdict(NamedTuple):
@@ -36,7 +36,7 @@ def judge_examples(examples: Sequence[doctest.Example], events: Sequence[Event])
         if thrown:
             return _raised(lines, thrown, example.source)
         lines.append(f"Got:\n{_block(got)}")
-        return Verdict(False, "\n".join(lines), _without_numpy(got) not in _STOCK_OUTPUT)
+        return Verdict(False, "\n".join(lines), got not in _STOCK_OUTPUT)
     return Verdict(True)
 
 

@@ -27,6 +27,7 @@ HARMLESS = {
     "await": "import asyncio\nawait asyncio.sleep(0)",
     "plots": "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()\nplt.pause(99)",
     "display": "from IPython.display import HTML, clear_output\ndisplay(HTML('x'))\nclear_output()",
+    "thread pools": "import threadpoolctl\nassert threadpoolctl.threadpool_info()",
     "shadowed builtins": "max = list = type = 3",
     "warnings as errors": "import warnings\nwarnings.simplefilter('error')",
     "future import": "from __future__ import annotations\ndef f(x: Unknown): pass",
