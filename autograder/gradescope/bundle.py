@@ -27,13 +27,18 @@ def gradescope_zip(assignment: Assignment, outline: Outline) -> bytes:
         "tests/README.txt": "Otter needs this folder. The checks are in ../course/.\n",
     }
     files = {name: text.encode() for name, text in texts.items()} | dict([make_wheel()])
-    for folder in assignment.folder, assignment.secrets:
-        place = f"course/{'solutions' if folder == assignment.secrets else 'assignments'}"
-        contents = read_folder(folder)
-        if folder == assignment.folder:
-            contents |= assignment.data_files()
-        files |= {f"{place}/{assignment.name}/{name}": data for name, data in contents.items()}
-        for where, shared in (place, folder.parent), ("course", assignment.course):
-            if (shared / "conftest.py").is_file():
-                files[f"{where}/conftest.py"] = (shared / "conftest.py").read_bytes()
-    return zip_bytes(files)
+    return zip_bytes(files | {f"course/{name}": data for name, data in _course(assignment).items()})
+
+
+def _course(assignment: Assignment) -> dict[str, bytes]:
+    public = read_folder(assignment.folder) | assignment.data_files()
+    parts = {"assignments": public, "solutions": read_folder(assignment.secrets)}
+    files = {
+        f"{part}/{assignment.name}/{name}": data
+        for part, held in parts.items()
+        for name, data in held.items()
+    }
+    for shared in "conftest.py", "assignments/conftest.py", "solutions/conftest.py":
+        if (assignment.course / shared).is_file():
+            files[shared] = (assignment.course / shared).read_bytes()
+    return files

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from otter.plugins import AbstractOtterPlugin
 from otter.test_files import GradingResults
 from otter.test_files.abstract_test import TestCase, TestCaseResult
@@ -21,6 +20,7 @@ from autograder.reports.results_json import results_json
 from autograder.sandbox.policy import Policy
 
 TRUSTED = "AUTOGRADER_TRUSTED"  # Set to 1, it does what `grade --trusted` does.
+_BLANK = '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}'
 
 
 class Plugin(AbstractOtterPlugin):  # type: ignore[misc]
@@ -64,9 +64,7 @@ def _take_upload(notebook: Path) -> Path:
     upload.mkdir()
     for path in list(folder.iterdir()):
         path.rename(upload / path.name)
-    notebook.write_text(
-        "" if notebook.suffix == ".py" else nbformat.writes(nbformat.v4.new_notebook())
-    )
+    notebook.write_text("" if notebook.suffix == ".py" else _BLANK)
     return upload
 
 

@@ -34,7 +34,8 @@ def over_the_limit(metadata: Metadata, settings: Gradescope) -> Document | None:
         each for at, each in history.items() if at >= graded[-1] and at.isoformat() not in free
     ]
     document = _repeat(since)
-    reopens = (graded[-rule.submissions] + window + timedelta(seconds=59)).astimezone(now.tzinfo)
+    reopens = graded[-rule.submissions].astimezone(now.tzinfo) + window
+    reopens += timedelta(minutes=1, microseconds=-1)  # So that the minute shown is rounded up.
     note = (
         f"This submission was not graded: the limit is {rule.submissions} in {rule.hours:g} hours. "
         f"Submit again from {reopens:%Y-%m-%d %H:%M %Z}. Your last graded result stands."

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import structs
 
 from autograder.course.assignment import Assignment
-from autograder.errors import Unreadable
+from autograder.errors import GraderFault, Unreadable
 from autograder.gradescope.metadata import Metadata
 from autograder.gradescope.rules import Document, over_the_limit, with_history, with_late_penalty
 from autograder.gradescope.unpacked import CONTAINER, load_assignment
@@ -53,7 +53,7 @@ def run(root: Path, policy: Policy) -> None:
 
 
 def _supervise(assignment: Assignment, upload: Path, policy: Policy) -> Iterator[Document]:
-    """Ever fuller results, until the last or the deadline. Raises `EOFError` if the grader dies."""
+    """Ever fuller results, until the last or the deadline."""
     deadline = time.monotonic() + USABLE_TIME * 60 * assignment.settings.gradescope.timeout_minutes
     forking = multiprocessing.get_context("fork")
     ours, theirs = forking.Pipe(duplex=False)
@@ -67,6 +67,9 @@ def _supervise(assignment: Assignment, upload: Path, policy: Policy) -> Iterator
             if is_last:
                 return
         print("Time ran out. If the submission is not at fault, raise `timeout_minutes`.")
+    except EOFError:
+        worker.join()
+        raise GraderFault(f"The grader ended early, with exit code {worker.exitcode}.") from None
     finally:
         worker.kill()  # The sandbox then ends the student's processes.
         worker.join()
