@@ -110,9 +110,7 @@ def scale(root: Path, size: int) -> None:
     assignment = Assignment.load(course / "assignments/example")
     alone = write_class(assignment, root / "alone", 1)
     start_up = [grade(assignment, alone) for _ in range(2)][1]
-    print(
-        f"The example assignment; an unchanged rerun of one student takes {start_up.seconds:.2f} s"
-    )
+    print(f"The example assignment; start-up takes {start_up.seconds:.2f} s")
     for count in 5 * size, 50 * size:
         submissions = write_class(assignment, root / f"class{count}", count)
         first, again = grade(assignment, submissions), grade(assignment, submissions)

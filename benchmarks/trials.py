@@ -52,7 +52,8 @@ def run(path: Path, tally: Counter[str]) -> None:
                 print(f"UNFAIR {id} ({style}): {why}")
         for number, wrong in enumerate(trial.wrong, 1):
             lost = lost_questions(grader, trial.right[wrong.base].replace(wrong.old, wrong.new))
-            own = lost.pop(wrong.question, None)
+            # A wrong default, say, shows only in the question that uses it.
+            own = lost.pop(wrong.question if wrong.question in lost else next(iter(lost), ""), None)
             diagnosis = own.diagnosis if own else ""
             tally.update({"wrong": 1, "wrong, lost none": not own, "diagnosed": bool(diagnosis)})
             tally["wrong, cost another question"] += bool(lost)

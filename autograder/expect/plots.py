@@ -31,7 +31,7 @@ def points(plot: Plot, rows: ArrayLike) -> None:
     if not len(drawn):
         raise Failure(
             "The plot has no visible points. Draw the rows with ax.scatter(...).",
-            hint="No points are visible on the axes that you return.",
+            symptom="No points are visible on the axes that you return.",
         )
     slack = EXACT * _span(data)
     missing = [row for row in data if not (np.abs(drawn - row) <= slack).all(axis=1).any()]

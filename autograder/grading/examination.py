@@ -144,7 +144,8 @@ class Examination:
 
         try:
             if callable(getattr(owner, name)):
-                session.ask(type(None), "stand_in", target, reference)
+                safe_to_call = not self._attempts[question].failed_with(Stopped, Forbidden)
+                session.ask(type(None), "stand_in", target, reference, safe_to_call)
         except StudentError:
             return  # The class is missing too.
 

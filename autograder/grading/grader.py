@@ -208,7 +208,7 @@ class AssignmentGrader:
 
 
 def _allowance(reference_seconds: float) -> float:
-    """Loops can take hundreds of times as long as quick NumPy; a slow reference has less to lose."""
+    """Loops can take hundreds of times as long as quick NumPy, but not as a slow reference."""
     return BASE_SECONDS + 30 * math.sqrt(reference_seconds) + 3 * reference_seconds
 
 

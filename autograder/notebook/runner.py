@@ -21,7 +21,6 @@ import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -30,7 +29,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from autograder.course.solution import defined_names
-from autograder.notebook import seeding
+from autograder.notebook import seeding, stand_in
 from autograder.notebook.shell import Shell, make_shell
 from autograder.notebook.statements import Kind, is_stub, kind_of, parse, to_python
 from autograder.remote.host import Host
@@ -160,26 +159,8 @@ class Runner:
     def reseed(self, seed: int) -> None:
         seeding.reseed(seed)
 
-    def stand_in(self, target: str, reference: Callable[..., Any]) -> None:
-        """Replace a function or method with calls to the reference, which stays where it is."""
-        *path, name = target.split(".")
-        owner: Any = reduce(getattr, path, self.shell.user_module)
-
-        def method(instance: object, /, *args: Any, **kwargs: Any) -> Any:
-            # By `getattr`, as some of the attributes may be properties.
-            found = {key: getattr(instance, key, None) for key in dir(instance) if key[0] != "_"}
-            before = {key: value for key, value in found.items() if not callable(value)}
-            value, after = reference(before, *args, **kwargs)
-            for key, new in after.items():
-                if key not in before or not np.array_equal(before[key], new):
-                    setattr(instance, key, new)
-            return value
-
-        if not path:  # The original may live in a helper module, with its callers.
-            home = getattr(getattr(owner, name, None), "__globals__", {})
-            if name in home:
-                home[name] = reference
-        setattr(owner, name, method if path else reference)
+    def stand_in(self, target: str, reference: Callable[..., Any], imitate: bool) -> None:
+        stand_in.install(self.shell.user_module, target, reference, imitate)
 
     def load(self, module: str) -> ModuleType:
         """A module for the grader to call in this process."""

@@ -1,7 +1,13 @@
 """A function that misbehaves loses its own question, with the cause named, and gains nothing."""
 
+from types import ModuleType
+
 import msgspec
+import numpy as np
+import pandas as pd
 import pytest
+
+from autograder.notebook import stand_in
 
 BODIES = {
     "loops": ("while True: pass", "did not finish"),
@@ -115,6 +121,15 @@ def test_a_known_mistake_is_named_in_any_style_and_costs_once(grade):
     spread, standardize = grade("ANSWER", sample).questions
     assert "m - 1" in spread.diagnosis
     assert standardize.score == standardize.max_score
+
+
+def test_a_stand_in_answers_in_the_form_that_the_students_callers_expect():
+    names = ModuleType("student")
+    names.split = lambda x: (pd.Series(x), [[0.0]] * len(x))
+    stand_in.install(names, "split", lambda x: (x + 1, x + 2), imitate=True)
+    series, column = names.split(np.zeros(2))
+    assert series.equals(pd.Series([1.0, 1.0]))
+    assert column == [[2], [2]]
 
 
 def test_a_second_mistake_is_not_excused_by_the_first(grade):
