@@ -53,6 +53,11 @@ def container(folder, python, image=None):
     """A root whose changes go to `folder/changes`. Another's changes can be its `image`."""
     for name in "changes", "work":
         (folder / name).mkdir(parents=True)
+    for name in () if image else ("tmp", "var/tmp"):  # Hide the machine's, which keep changing.
+        empty = folder / "changes" / name
+        empty.mkdir(parents=True)
+        empty.chmod(0o1777)
+        os.setxattr(empty, "trusted.overlay.opaque", b"y")
     layers = f"lowerdir={f'{image}:' if image else ''}/,upperdir={folder}/changes"
     with ExitStack() as stack:
         overlay = "-t", "overlay", "-o", f"{layers},workdir={folder}/work", "overlay"

@@ -99,7 +99,7 @@ def image(scratch, python, bundle):
 def submit(scratch, python, image, request):
     """Grades files in a new container. `first` is a command that changes it beforehand."""
 
-    def submit(files, metadata="", first="true", source=None):
+    def submit(files, metadata="", first="true", source=None, least_mb=0):
         with container(scratch / request.node.name, python, image) as root:
             if source:
                 shutil.rmtree(root / "autograder/source")
@@ -109,7 +109,7 @@ def submit(scratch, python, image, request):
             (root / "autograder/submission_metadata.json").write_text(metadata)
             peak = execute(root, f"{first}; ./run_autograder || true", {})
             print(f"Peak memory: {peak} MB")
-            assert 0 < peak < 768
+            assert least_mb <= peak < 768
             return json.loads((root / "autograder/results/results.json").read_text())
 
     return submit
@@ -127,7 +127,7 @@ def test_setup_installs_the_pinned_versions_and_only_in_its_own_folder(image):
     pins = (image / "autograder/source/pins.txt").read_text().replace("-", "_").split()
     unpinned = {each.partition("==")[0] for each in installed - set(pins)}
     assert unpinned == {"ml_autograder", "pip", "setuptools"}
-    assert not [each for each in installed if each.startswith(("otter", "jupytext", "scipy"))]
+    assert not [each for each in installed if each.startswith(("otter", "rich", "scipy"))]
     assert all(path.is_relative_to(site) for path in image.rglob("*.dist-info"))
 
 
@@ -152,7 +152,7 @@ def test_looping(submit):
 
 
 def test_memory_hog(submit):
-    results = submit({"hw.py": (RIGHT + HOG).encode()})
+    results = submit({"hw.py": (RIGHT + HOG).encode()}, least_mb=200)
     assert scores(results) == {"spread": 0, "standardize": 4}
     assert "MemoryError" in visible(results)
 
