@@ -83,7 +83,8 @@ class Candidates:
         return (
             sum(map(bool, written.values())),
             sum(written.values()),
-            len(written) if self._outline.names else len(document.code),
+            # With no names to look for, as in an Otter bundle, scripts are a notebook's helpers.
+            len(written) if self._outline.names else (document.is_notebook, len(document.code)),
             not _SUPERSEDED.search(name),
             document.is_notebook,
             len(find_answers(document.cells, self._outline)),

@@ -19,6 +19,7 @@ from autograder.otter_bundle.questions import Question, read_question
 from autograder.otter_bundle.requirements import check_requirements
 
 MAX_MB = 2048
+_Amount = Annotated[float, Meta(ge=0, le=1e9)]
 # These shape Otter's console or its container, or apply only together with a refused setting.
 # `zips` needs nothing, as every submission may be a zip.
 _WITHOUT_EFFECT = """autograder_dir channel_priority_strict filtering log_level logo miniconda_path
@@ -30,9 +31,9 @@ class Config(Struct, frozen=True):
     """The settings of `otter_config.json` that are honoured."""
 
     assignment_name: str | None = None
-    points_possible: float | None = None
-    score_threshold: float | None = None
-    seed: Annotated[int, Meta(ge=0)] | None = None
+    points_possible: _Amount | None = None
+    score_threshold: _Amount | None = None
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] | None = None
     seed_variable: str | None = None
     show_hidden: bool = False
     show_all_public: bool = False

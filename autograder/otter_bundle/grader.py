@@ -31,7 +31,7 @@ from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 
 PROGRAM = "autograder.otter_bundle.kernel"
-SECONDS = 150  # For a statement or a case. Otter has no limit, and a minute is not unusual.
+SECONDS = 120  # For a statement or a case. Otter has no limit, and a minute is not unusual.
 LOST = "Your notebook left its process unusable, so some tests could not run."
 ONLY_AFTER_HIDDEN = (
     "This passes on its own, but not after the hidden tests have run. See whether your code "

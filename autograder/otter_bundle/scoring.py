@@ -2,6 +2,8 @@
 
 import hashlib
 
+from msgspec.structs import replace
+
 from autograder.otter_bundle.bundle import Bundle, Config
 from autograder.otter_bundle.questions import Case, Question
 from autograder.otter_bundle.verdicts import Verdict
@@ -16,6 +18,9 @@ def score_question(
         _check_result(bundle, case, 0 if question.all_or_nothing else case.points, verdict, report)
         for case, verdict, report in zip(question.cases, verdicts, shown, strict=True)
     ]
+    for at, check in enumerate(checks):
+        if check.hidden and not bundle.config.show_hidden:  # Its name may say what it tries.
+            checks[at] = replace(check, title=f"{question.name} - {at + 1}")
     if question.all_or_nothing:
         hidden = any(case.hidden for case in question.cases)
         whole = Case(name="Every case passes", points=question.points, hidden=hidden)

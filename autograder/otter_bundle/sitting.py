@@ -46,6 +46,7 @@ class Sitting:
         self.cells_to_repeat = 0  # To have again, clean, all the words that are not to be shown.
         self._session: Session | None = None
         self._fault: Exception | None = None
+        self._positions = {cell: at for at, cell in enumerate([*self.notebook.cells, None], 1)}
         self._position = 0
         self._notes = self.notebook.notes
         self._start_over()
@@ -80,8 +81,7 @@ class Sitting:
             config = self.bundle.config
             session.allow(self.notebook.seconds)
             session.ask(type(None), "begin", self._check, config.seed, config.seed_variable)
-        cells = self.notebook.cells
-        self._position = cells.index(cell) + 1 if cell else len(cells) + 1
+        self._position = self._positions[cell]
         if cell is None and self.words_up_to in (0, self._position):
             for stem in self.bundle.questions:
                 if stem not in self._counted:

@@ -4,8 +4,10 @@ import json
 
 import msgspec
 import pytest
+from intake_samples import notebook, write, zipped
 from otter_samples import function_file, ok_file, passes, submission, write_bundle
 
+from autograder.intake.submission import read_submission
 from autograder.otter_bundle import requirements
 from autograder.otter_bundle.grader import ONLY_AFTER_HIDDEN, BundleGrader
 from autograder.records import Cell, Submission
@@ -29,7 +31,7 @@ EXAMPLES = [1]
 EXAMPLES.append(2)
 HELD_OUT = [{SECRET}]  # {SECRET}
 
-@test_case(hidden=True)
+@test_case(name="Doubles {SECRET}", hidden=True)
 def test_hidden(double):
     assert [double(n) for n in HELD_OUT] == [2 * {SECRET}]
 
@@ -211,3 +213,9 @@ def test_hidden_cases_are_hidden_on_gradescope(grader):
     tests = results_json(grader.outline, grader.grade(submission(RIGHT)))["tests"]
     hidden = [test["name"] for test in tests if test["visibility"] != "visible"]
     assert hidden == ["doc: doc - 2", "fun: fun - 1"]
+
+
+def test_an_exported_zip_is_graded_by_its_notebook_however_long_its_helper(grader, tmp_path):
+    export = {"hw.ipynb": notebook(RIGHT), "utils.py": "import os\n" * 99, ".OTTER_LOG": "pickle"}
+    path = write(tmp_path / "hw.zip", zipped(export))
+    assert passes(grader.grade(read_submission([path], grader.outline))) == FULL
