@@ -83,13 +83,19 @@ class Runner:
             with turn:
                 return channel.exchange(request, answer)
 
+        def interrupt(*_: object) -> None:
+            if is_busy:
+                raise KeyboardInterrupt
+
         self._connection = connection
         channel = Channel(connection, leave_if_forked)
         host = Host(self.shell.user_module, self, transport=call_back, tripwire=tripwire)
+        is_busy = False
+        signal.signal(signal.SIGINT, interrupt)
         while isinstance(request := channel.receive(), Request):
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            is_busy = True
             reply = host.answer(request)
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            is_busy = False
             try:
                 channel.send(reply)
             except TooLarge as error:

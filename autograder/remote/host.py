@@ -7,7 +7,7 @@ import itertools
 import operator
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from autograder.remote.tripwire import Tripwire
 from autograder.remote.wire import Handle, Node
 
 MAX_ITEMS = 1_000_000
+_NOTHING = nullcontext()
 
 _OPERATIONS: dict[Operation, Callable[..., Any]] = {
     "call": lambda function, /, *args, **kwargs: function(*args, **kwargs),
@@ -60,12 +61,11 @@ class Host(Peer):
         try:
             args, kwargs = self.arguments(request)
             operation, target = _OPERATIONS[request.operation], self.objects[request.target]
-            with ExitStack() as stack:
-                if self._capture:
-                    stack.enter_context(redirect_stdout(output))
-                if self._tripwire:
-                    stack.enter_context(_closing_figures())
-                    stack.enter_context(self._tripwire.armed())
+            with (
+                redirect_stdout(output if self._capture else sys.stdout),
+                _closing_figures() if self._tripwire and request.operation == "call" else _NOTHING,
+                self._tripwire.armed() if self._tripwire else _NOTHING,
+            ):
                 reply = Reply(self.pack(operation(target, *args, **kwargs)))
             sent = [*request.args, *request.kwargs.values()]
             for position, argument in enumerate([*args, *kwargs.values()]):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import socket
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from autograder.remote.wire import MAX_BYTES, Packed, TooLarge
 
+T = TypeVar("T")
 MAX_TEXT = 2000
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Operation = Literal["call", "getattr", "setattr", "getitem", "len", "list", "dir", "shares"]
@@ -74,6 +75,7 @@ class Channel:
     def __init__(self, connection: socket.socket, waiting: Callable[[], None] = lambda: None):
         self.connection = connection
         self._waiting = waiting
+        self._unread = bytearray()
 
     def exchange(self, request: Request, answer: Answer) -> Reply:
         """This channel as a `Transport`."""
@@ -86,7 +88,9 @@ class Channel:
         data = msgspec.msgpack.encode(message)
         if len(data) > MAX_BYTES:
             raise TooLarge(f"it takes over {MAX_BYTES >> 20} MB")
-        self._move(self.connection.send, len(data).to_bytes(_LENGTH_BYTES, "big") + data)
+        rest = memoryview(len(data).to_bytes(_LENGTH_BYTES, "big") + data)
+        while rest:
+            rest = rest[self._patiently(self.connection.send, rest) :]
 
     def receive(self) -> Request | Reply:
         length = int.from_bytes(self._read(_LENGTH_BYTES), "big")
@@ -95,20 +99,20 @@ class Channel:
         return decode(self._read(length))
 
     def _read(self, length: int) -> bytearray:
-        buffer = bytearray(length)
-        self._move(self.connection.recv_into, buffer)
-        return buffer
+        while len(self._unread) < length:
+            self._unread += self._patiently(self.connection.recv, 65536)
+        data = self._unread[:length]
+        del self._unread[:length]
+        return data
 
-    def _move(self, transfer: Callable[[memoryview], int], data: bytes | bytearray) -> None:
-        rest = memoryview(data)
-        while rest:
+    def _patiently(self, transfer: Callable[[Any], T], argument: object) -> T:
+        while True:
             self._waiting()
             try:
-                count = transfer(rest)
+                if moved := transfer(argument):
+                    return moved
             except TimeoutError:
                 continue
             except OSError:
-                raise Closed from None
-            if not count:
-                raise Closed
-            rest = rest[count:]
+                pass
+            raise Closed

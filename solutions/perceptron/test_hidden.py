@@ -1,3 +1,4 @@
+import pickle
 from statistics import NormalDist
 
 import numpy as np
@@ -19,6 +20,7 @@ TIE = "A weighted sum of exactly zero must give -1, and anything above zero 1."
 INTEGERS = "Integer rows must give the same result as the same numbers stored as floats."
 SCALE = "Very small and very large values count like any others: no rounding, clipping or margin."
 SIZES = "Your code must work for any number of rows and of features, even one."
+TRAINED = {}  # The reference's models, which are the same for every student.
 
 
 def problem(rng, m, n):
@@ -41,10 +43,13 @@ def expect_same(model, right, scale=1):
 
 
 def expect_training(student, reference, weights, X, y, scale=1, **options):
-    model, right = (model_with(side, weights, **options) for side in (student, reference))
+    model = model_with(student, weights, **options)
     model.train(X, y)
-    right.train(X, y)
-    expect_same(model, right, scale)
+    key = pickle.dumps((weights, X, y, options))
+    if key not in TRAINED:
+        TRAINED[key] = model_with(reference, weights, **options)
+        TRAINED[key].train(X, y)
+    expect_same(model, TRAINED[key], scale)
 
 
 def expect_predictions(student, reference, weights, X):
