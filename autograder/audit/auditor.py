@@ -10,12 +10,13 @@ from autograder.audit.dismissals import identity, read_dismissals
 from autograder.audit.findings import Audit, Kind, Problem, Trial
 from autograder.audit.mutants import Mutant, make_mutants
 from autograder.audit.observe import Observer
+from autograder.audit.operators import name_of
 from autograder.audit.sabotage import can_fail, is_objection
 from autograder.audit.workers import Job, interrupting, run_jobs
 from autograder.checks.collect import Check
+from autograder.checks.suite import Verdict
 from autograder.course.solution import (
     Mistake,
-    find_definition,
     read_mistakes,
     read_solution,
     run_source,
@@ -30,6 +31,7 @@ from autograder.remote.link import Link
 from autograder.remote.peer import clip
 
 SEEDS = (0, 1, 2)  # Students are graded on the first.
+_Losses = dict[Check, Verdict]
 
 
 class Auditor:
@@ -89,7 +91,9 @@ class Auditor:
 
     def _find_short_limits(self) -> dict[str, float]:
         """Little time for endless mutants, provided that the solution needs under half of it."""
-        halves = {id: 0.25 + 5 * seconds for id, seconds in self._grader.reference_seconds.items()}
+        halves = {
+            id: 0.25 + 2.5 * seconds for id, seconds in self._grader.reference_seconds.items()
+        }
         attempts = self._examine(self._solution, self._questions, SEEDS[0], seconds=halves)
         return {
             id: self._grader.question_seconds[id] if self._lost(id, attempt) else 2 * halves[id]
@@ -164,7 +168,11 @@ class Auditor:
         limits = None if dismissed else self._short_limits
         lost = self._first_loss(mutant.source, mutant.questions, SEEDS[0], limits)
         if dismissed:
-            return (Problem.DISMISSED_FAILS, f"fails {_name(lost[0])}") if lost else (None, "")
+            return (
+                (Problem.DISMISSED_FAILS, f"fails {_name(next(iter(lost)))}")
+                if lost
+                else (None, "")
+            )
         if not lost:
             return Problem.SURVIVES, ""
         passes = self._passing_seeds(mutant.source, mutant.questions, lost, limits)
@@ -174,28 +182,27 @@ class Auditor:
         self,
         source: str,
         questions: tuple[str, ...],
-        lost: list[Check],
+        lost: _Losses,
         seconds: dict[str, float] | None = None,
     ) -> list[int]:
         """On which seeds an answer earns full marks, given the checks that it lost on the first."""
-        tree, settings = ast.parse(source), self._assignment.settings
-        for check in lost:
-            answer = find_definition(tree, settings.target(check.mark.question)) or tree
-            draws = re.search("rand|seed", ast.unparse(answer))
-            if not draws and "rng" not in check.cases[0].fixturenames:
+        draws_otherwise = _signs_of_chance(source) != _signs_of_chance(self._solution)
+        for check, verdict in lost.items():
+            draws = draws_otherwise or "rng" in check.cases[0].fixturenames
+            if not draws or isinstance(verdict.failure, Stopped):
                 return []  # That verdict owes nothing to chance.
         others = [s for s in SEEDS[1:] if not self._first_loss(source, questions, s, seconds)]
         return others if lost else [SEEDS[0], *others]
 
     def _first_loss(
         self, source: str, questions: tuple[str, ...], seed: int, seconds: dict[str, float] | None
-    ) -> list[Check]:
+    ) -> _Losses:
         """The first check that costs an answer a point, if there is one."""
         for id in questions:
             [attempt] = self._examine(source, [id], seed, seconds=seconds, stop_early=True).values()
             if lost := self._lost(id, attempt):
-                return lost[:1]
-        return []
+                return dict(list(lost.items())[:1])
+        return {}
 
     def _examine(
         self,
@@ -212,9 +219,17 @@ class Auditor:
             0
         ]
 
-    def _lost(self, question: str, attempt: Attempt) -> list[Check]:
+    def _lost(self, question: str, attempt: Attempt) -> _Losses:
         passed = attempt.passed
-        return [c for c in self._suite.of(question) if c.mark.points and c not in passed]
+        lost = (c for c in self._suite.of(question) if c.mark.points and c not in passed)
+        return {check: attempt.verdicts.get(check, Verdict()) for check in lost}
+
+
+def _signs_of_chance(source: str) -> list[str]:
+    """The names in which a change could make code draw other numbers, or unseeded ones."""
+    nodes = ast.walk(ast.parse(source))
+    words = ("None" if getattr(node, "value", 0) is None else name_of(node) for node in nodes)
+    return sorted(word for word in words if re.search("rand|seed|None", word))
 
 
 def _name(check: Check) -> str:

@@ -10,6 +10,7 @@ SIZES = pytest.mark.parametrize(("m", "k"), [(12, 3), (10, 4)])
 X = np.array([[0.0], [10], [1], [11], [2], [12], [3], [13], [4]])
 y = np.array([0, 1, 0, 1, 0, 1, 0, 1, 1])
 FOLDS = [(np.delete(np.arange(9), rows), rows) for rows in np.arange(9).reshape(3, 3)]
+SAMPLE = tools.noisy_classes(np.random.default_rng(0), 30, 2)
 
 
 @check("k_fold")
@@ -64,9 +65,9 @@ def test_example(student):
 
 
 @check("tune_forest")
-def test_direction(student, rng):
+def test_direction(student):
     """Returns a finished study that maximises."""
-    study = tools.study_of(student, *tools.noisy_classes(rng, 30, 2), n_trials=1, seed=1)
+    study = tools.study_of(student, *SAMPLE, n_trials=1, seed=1)
     expect.that(
         study.direction == 2,  # Optuna's StudyDirection.MAXIMIZE.
         "The study's direction is to minimise.",
@@ -75,9 +76,9 @@ def test_direction(student, rng):
 
 
 @check("tune_forest")
-def test_search_space(student, rng):
+def test_search_space(student):
     """Searches the three hyperparameters over their whole ranges."""
-    study = tools.study_of(student, *tools.noisy_classes(rng, 30, 2), n_trials=1, seed=1)
+    study = tools.study_of(student, *SAMPLE, n_trials=1, seed=1)
     space = study.trials[0].distributions
     expect.that(
         set(space) == set(tools.SPACE),
@@ -98,10 +99,9 @@ def test_search_space(student, rng):
 
 
 @check("tune_forest")
-def test_same_trials(student, rng):
+def test_same_trials(student):
     """The same seed tries the same setting."""
-    X, y = tools.noisy_classes(rng, 30, 2)
-    first, second = (tools.study_of(student, X, y, 1, seed=0).trials[0].params for _ in range(2))
+    first, second = (tools.study_of(student, *SAMPLE, 1, seed=0).trials[0].params for _ in range(2))
     expect.that(
         first == second,
         f"With seed 0, one study tried {first} and the next {second}.",
