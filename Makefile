@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: gradescope demo test lint pins
+.PHONY: demo test lint audit gradescope bench pins
 
 demo: .venv/installed
 	$(BIN)/autograder demo perceptron --students 30 --out demo
@@ -13,6 +13,12 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+audit: .venv/installed
+	$(BIN)/autograder audit
+
+bench: .venv/installed
+	for name in against_otter course pages endurance; do $(BIN)/python benchmarks/$$name.py; done
 
 # Needs root. The mounts of its throwaway root end with the namespace.
 gradescope: .venv/installed
@@ -29,7 +35,3 @@ pins: .venv/installed
 	$(BIN)/pip install --quiet -r requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps -e .
 	touch $@
-
-.PHONY: endurance
-endurance: .venv/installed
-	$(BIN)/python benchmarks/endurance.py

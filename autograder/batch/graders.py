@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,6 +26,13 @@ def find_assignment(name_or_path: str) -> Assignment | Path:
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
     return path.resolve()
+
+
+def folder_name(assignment: Assignment | Path, outline: Outline) -> str:
+    """Bundles that are all called `autograder.zip` must not share a gradebook."""
+    if isinstance(assignment, Path) and outline.name == "autograder":
+        return f"{assignment.parent.name}-{zlib.crc32(bytes(assignment)):08x}"
+    return outline.name
 
 
 def gradescope_settings(assignment: Assignment | Path) -> Gradescope:

@@ -43,7 +43,7 @@ def grade_class(
     open_grader = partial(graders.open_grader, found, trusted=trusted, private=private)
     grader = open_grader()
     outline, fingerprint = grader.outline, grader.fingerprint
-    folder = out or DEFAULT_FOLDER / outline.name
+    folder = out or DEFAULT_FOLDER / graders.folder_name(found, outline)
     listed = read_roster(roster) if roster else None
     uploads = find_uploads(paths, outline, listed, ignore=[out or DEFAULT_FOLDER])
     terminal.say(*uploads.notes)

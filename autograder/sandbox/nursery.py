@@ -57,6 +57,7 @@ def main() -> None:
     root, readable = Path(plan.root), [Path(path) for path in plan.readable]
     children: dict[socket.socket, int] = {}
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    gc.disable()
     try:
         if plan.fence == "chroot":
             furnish_chroot(root, readable)
@@ -64,6 +65,7 @@ def main() -> None:
         serve = importlib.import_module(plan.program).prepare()
         _preload(plan.preload)
         gc.freeze()  # Or every fork's first collection would copy the whole heap.
+        gc.enable()
         while True:
             for ready in select.select([orders, *children], [], [])[0]:
                 if ready is not orders:

@@ -101,5 +101,7 @@ def readable_paths() -> list[Path]:
     # Not the prefixes whole: a course may lie in one, as after `python -m venv .`.
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     python = [prefix / part for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")]
+    # Wheels keep data files there. The system's own is far too large to mirror.
+    python += [prefix / "share" for prefix in prefixes if prefix != Path("/usr")]
     paths = [*map(Path, [*_SYSTEM.split(), *import_paths()]), *python, PACKAGE]
     return sorted({path for path in paths if os.path.exists(path)})  # noqa: PTH110 - never raises.
