@@ -49,8 +49,9 @@ def public_files(assignment: Assignment) -> dict[str, bytes]:
 def template_files(assignment: Assignment) -> dict[str, bytes]:
     """What belongs in `student_template/<name>/`."""
     name, settings = assignment.name, assignment.settings
-    files = {"README.md": _README.format(name=name, title=settings.title).encode()}
-    files |= public_files(assignment)
+    files = public_files(assignment)
+    ours = _README.format(name=name, title=settings.title).encode()
+    files["README.md"] = b"\n".join(filter(None, [ours, files.get("README.md")]))
     files[f"{name}.ipynb"] = notebook_bytes(name, make_template(assignment))
     files |= {f"tests/{id}.py": _OTTER_TEST.encode() for id in settings.questions}
     del files[assignment.lesson.name]

@@ -1,10 +1,12 @@
 """Refusing to hand out what belongs in `solutions/`. This catches slips, not paraphrases."""
 
 import ast
+import gzip
 import io
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from autograder.authoring.files import read_folder
 from autograder.authoring.handout import public_files
 from autograder.course.assignment import Assignment
 from autograder.course.lesson import read_lesson
+from autograder.course.solution import defined_names
 from autograder.course.stubs import first_line, is_docstring, make_stubs
 from autograder.course.toml import place_of
 from autograder.errors import UsageError
@@ -85,21 +88,22 @@ def _everything_given(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
     for name, content in public_files(assignment).items():
         path = (assignment.folder / name).as_posix()
         yield path, content
-        if zipfile.is_zipfile(io.BytesIO(content)):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                yield from ((f"{path}/{each}", archive.read(each)) for each in archive.namelist())
+        with suppress(Exception):  # It is no archive, or none that a student could open.
+            yield path, gzip.decompress(content)
+        with suppress(Exception), zipfile.ZipFile(io.BytesIO(content)) as archive:
+            yield from ((f"{path}/{each}", archive.read(each)) for each in archive.namelist())
 
 
 def _secrets(assignment: Assignment) -> Iterator[_Secret]:
-    names = assignment.settings.names
     for path in [assignment.solution, *sorted(assignment.secrets.glob("right/*.py"))]:
         tree, lines = _read(path)
-        for answer in tree.body:
-            if isinstance(answer, ast.FunctionDef | ast.ClassDef) and answer.name in names:
-                for node in answer.body if isinstance(answer, ast.ClassDef) else [answer]:
+        for top in tree.body:
+            # The solution may repeat a helper that the lesson gives, under a public name.
+            if any(n in assignment.settings.names or n[0] == "_" for n in defined_names(top)):
+                for node in top.body if isinstance(top, ast.ClassDef) else [top]:
                     if isinstance(node, ast.FunctionDef):
-                        what = f"`{node.name}` of {path.name}"
-                        yield _Secret(what, _code(node.body, lines), ANSWER_SHARE)
+                        what, body = f"`{node.name}` of {path.name}", _code(node.body, lines)
+                        yield _Secret(what, body, ANSWER_SHARE)
     for path in sorted(assignment.secrets.glob("test_*.py")):
         tree, lines = _read(path)
         for test in ast.walk(tree):

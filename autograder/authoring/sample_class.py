@@ -81,14 +81,17 @@ class SampleClass:
         return self._notebook(self._solution, names[done:])
 
     def _doing(self, statement: str) -> str:
-        """The solution, with this in place of the first answer that no other builds on."""
+        """The work of a student who got stuck at the shortest answer, whose time limit is short."""
         tree, settings = ast.parse(self._solution), self._assignment.settings
-        needed = {id for question in settings.questions.values() for id in question.builds_on}
-        target = settings.target(next(id for id in settings.questions if id not in needed))
-        node = find_definition(tree, target)
-        if isinstance(node, ast.FunctionDef):
-            node.body[1 if ast.get_docstring(node) else 0 :] = ast.parse(statement).body
+        found = {id: find_definition(tree, settings.target(id)) for id in settings.questions}
+        nodes = {id: node for id, node in found.items() if node}
+        stuck = min(nodes, key=lambda id: len(list(ast.walk(nodes[id]))))
+        for id, node in nodes.items():
+            builds_on_it = stuck in settings.questions[id].builds_on
+            if isinstance(node, ast.FunctionDef) and (id == stuck or builds_on_it):
+                body = "raise NotImplementedError" if builds_on_it else statement
+                node.body[1 if ast.get_docstring(node) else 0 :] = ast.parse(body).body
+        if isinstance(nodes[stuck], ast.FunctionDef):
             return ast.unparse(tree)
-        name = target.partition(".")[0]
-        tree.body.remove(find_definition(tree, name))  # type: ignore[arg-type]
+        name = settings.target(stuck).partition(".")[0]
         return f"{ast.unparse(tree)}\ndef attempt():\n    {statement}\n{name} = attempt()"

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from autograder.course.assignment import Assignment
+from autograder.errors import UsageError
 
 _BOUNDARY = re.compile(
     r"""^(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>\w*)[^\n`]*\n(?P<code>(?s:.*?))^(?P=fence)[ \t]*$
@@ -25,7 +26,10 @@ def read_lesson(assignment: Assignment) -> list[Part]:
     """The lesson's parts; a heading starts a new one. Grading works without a lesson."""
     if not assignment.lesson.is_file():
         return []
-    text = assignment.lesson.read_text(encoding="utf-8-sig")
+    try:
+        text = assignment.lesson.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{assignment.lesson}: not UTF-8. Save it as UTF-8.") from None
     parts, start = [], 0
 
     def add(kind: Literal["code", "text", "marker"], start: int, end: int) -> None:

@@ -18,6 +18,7 @@ import otter.test_files
 from otter.test_files.abstract_test import TestCase, TestCaseResult, TestFile
 
 from autograder.course.assignment import SETTINGS_FILE
+from autograder.errors import UsageError
 from autograder.records import Curves
 from autograder.reports.chart import lay_out
 from autograder.student.checks import PublicChecks
@@ -64,7 +65,13 @@ def adapt(grader: Any) -> None:
             f"The handout's files are not in {folder}. Unzip the whole handout, and open the "
             "notebook from inside its folder."
         )
-    assignment = _checks_in(folder).assignment
+    try:
+        assignment = _checks_in(folder).assignment
+    except UsageError as error:
+        raise Notice(
+            f"The checks cannot start: {error}\nIf that file is yours, rename it: `test_*.py` is "
+            "kept for checks. Otherwise unzip the handout again."
+        ) from None
     grader._tests_dir = str(folder / "tests")
     grader.check = partial(_check, grader, list(assignment.settings.questions))
     grader.export = partial(export, grader, assignment)

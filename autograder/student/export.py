@@ -78,21 +78,21 @@ def _saved_notebook(assignment: Assignment) -> Path:
     shell: Any = get_ipython()
     session = os.environ.get("JPY_SESSION_NAME", "")
     named = PureWindowsPath(getattr(shell, "user_ns", {}).get("__vsc_ipynb_file__", session)).name
-    found = sorted(assignment.folder.glob("*.ipynb"), key=lambda path: -path.stat().st_mtime)
-    found = [path for path in found if path.name == named] or found
+    found = list(assignment.folder.glob("*.ipynb"))
+    found.sort(key=lambda path: (path.name != named, -path.stat().st_mtime))
     if not found:
         raise Notice(f"Save this notebook in {assignment.folder}, and run this cell again.")
     if session:  # Only Jupyter's own pages can be asked to save.
         save_notebook(str(found[0]), timeout=3)
 
     last_run = {
-        name: source.strip()
+        name: "".join(source.split())
         for source in (shell.history_manager.input_hist_raw if shell else ())
         for name in answers_in(source).intersection(assignment.settings.names)
     }
     unsaved = {}
     for path in found:
-        code = _read(path).code
+        code = "".join(_read(path).code.split())
         unsaved[path] = [name for name, source in last_run.items() if source not in code]
         if not unsaved[path]:
             return path

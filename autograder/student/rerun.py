@@ -88,7 +88,7 @@ def _work(parent: Connection, handout: Path, home: Path, cells: Sequence[Cell]) 
         from autograder.student.checks import PublicChecks
 
         checks = PublicChecks(handout)
-        os.chdir(tempfile.gettempdir())
+        os.chdir(tempfile.gettempdir())  # The shell starts by writing where it stands.
         shell: Any = make_shell()
     except Exception as problem:
         parent.send(UsageError(f"The checks could not start: {problem}"))

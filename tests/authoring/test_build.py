@@ -1,3 +1,4 @@
+import gzip
 import io
 import os
 import subprocess
@@ -108,7 +109,9 @@ def test_a_pasted_hidden_check_is_refused(assignment):
     assert "the hidden `test_equal_values`" in refusal(assignment)
 
 
-@pytest.mark.parametrize("way", ["link", "hard link", "folder link", "data link", "zip", "other's"])
+@pytest.mark.parametrize(
+    "way", ["link", "hard link", "folder link", "data link", "zip", "gzip", "other's"]
+)
 def test_secret_files_cannot_travel_as_data(assignment, way):
     data, secret = assignment.folder / "data", assignment.secrets / "held_out.csv"
     secret.write_text("1,2,3\n")
@@ -125,6 +128,8 @@ def test_secret_files_cannot_travel_as_data(assignment, way):
     elif way == "zip":
         with zipfile.ZipFile(data / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("notes.txt", SPREAD)
+    elif way == "gzip":
+        (data / "a.gz").write_bytes(gzip.compress(SPREAD.encode()))
     elif way == "other's":
         for path in data / "a.py", assignment.course / "solutions/other/solution.py":
             append(path, "answer = 42\n")
@@ -171,8 +176,8 @@ def test_files_saved_on_windows_give_the_same_notebook(assignment):
 
 
 def test_wrong_calls_get_one_line(assignment, tmp_path_factory):
-    for arguments in ["new", "Scores"], ["new", "../up"], ["build", "nothing"], ["demo", "nothing"]:
-        result = run(assignment.folder, *arguments)
+    for call in "new Scores", "new ../up", "build nothing", "build --out .", "demo nothing":
+        result = run(assignment.folder, *call.split())
         assert (result.exit_code, len(result.stderr.splitlines())) == (2, 1)
     assert "autograder new" in run(tmp_path_factory.mktemp("empty"), "build").stderr
     assert run(assignment.folder, "new", "second").exit_code == 0

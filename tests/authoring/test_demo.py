@@ -30,7 +30,7 @@ def test_without_a_sandbox_a_course_is_still_shown(tmp_path, monkeypatch):
     monkeypatch.setattr("autograder.sandbox.policy.spare_users", lambda: range(0))
     assert run(tmp_path, "demo", "--students", 8, "--out", "out").exit_code == 0
     found = rows(tmp_path / "out")
-    assert [found[key]["auto_score"] for key in ("1-right", "8-looping")] == ["7", "3"]
+    assert [found[key]["auto_score"] for key in ("1-right", "8-looping")] == ["7", "0"]
     assert float(found["2-mistaken"]["auto_score"]) < 7
 
 
