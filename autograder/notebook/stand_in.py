@@ -18,13 +18,10 @@ def install(module: ModuleType, target: str, reference: Callable[..., Any], imit
     original: Any = getattr(owner, name, None)
 
     def function(*args: Any, **kwargs: Any) -> Any:
-        own = None
-        if imitate:
-            with suppress(Exception):
-                own = original(*copy.deepcopy(args), **copy.deepcopy(kwargs))
         value = _as_method(reference, *args, **kwargs) if path else reference(*args, **kwargs)
-        with suppress(ValueError):
-            return _in_form_of(own, value)
+        if imitate and isinstance(value, np.ndarray | tuple):
+            with suppress(Exception):
+                return _in_form_of(original(*copy.deepcopy(args), **copy.deepcopy(kwargs)), value)
         return value
 
     # The original may live in a helper module, with its callers.

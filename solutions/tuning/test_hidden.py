@@ -4,7 +4,7 @@ import pytest
 import tuning_tools as tools
 
 from autograder import check, expect
-from autograder.grading.spy import calls_to
+from autograder.remote.spy import calls_to
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -33,7 +33,9 @@ def test_sizes(student):
 def test_seed(student):
     """The seed, 0 included, decides the folds."""
     seeds = 42, 0, 1
-    first, again = ([tools.folds_of(student, 60, 3, seed) for seed in seeds] for _ in range(2))
+    # Twice running: after another seed, a global generator repeats itself unseeded.
+    runs = [[tools.folds_of(student, 60, 3, seed) for _ in range(2)] for seed in seeds]
+    first, again = zip(*runs, strict=True)
     repeats = list(map(tools.same_folds, first, again))
     expect.that(
         repeats[0] and repeats[2],

@@ -1,7 +1,7 @@
 import argparse
 
-from autograder.grading.spy import calls_to
 from autograder.remote.link import Link
+from autograder.remote.spy import calls_to
 
 SOURCE = """
 def describe():
