@@ -109,6 +109,10 @@ def _check(assignment: Assignment, cases: tuple[pytest.Function, ...]) -> Check:
         )
     except msgspec.ValidationError as error:
         raise UsageError(f"{place}: {error}. Correct the `@check`.") from None
+    if any(each.get_closest_marker(name) for each in cases for name in ("skip", "skipif", "xfail")):
+        raise UsageError(
+            f"{place}: a check is worth points, so it must run. Remove its skip or xfail."
+        )
     if mark.question not in assignment.settings.questions:
         raise UsageError(
             f"{place}: there is no question `{mark.question}`. Correct the id, "

@@ -6,13 +6,13 @@ import hashlib
 import traceback
 import warnings
 from collections import defaultdict
-from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pytest
-from _pytest.runner import SetupState, runtestprotocol
+from _pytest.outcomes import OutcomeException
+from _pytest.runner import SetupState
+from _pytest.tmpdir import tmppath_result_key
 
 from autograder.checks.collect import Check, collect
 from autograder.checks.explain import explain
@@ -41,8 +41,6 @@ class Suite:
         self.bench = Bench(assignment, seed)
         self.checks = collect(self.bench, hidden=hidden)
         self._states: dict[object, SetupState] = defaultdict(SetupState)
-        self._error: BaseException | None = None
-        self.checks[0].cases[0].config.pluginmanager.register(self)
 
     def of(self, question: str) -> list[Check]:
         """A question's checks, the public ones first."""
@@ -64,23 +62,22 @@ class Suite:
         return Verdict(metrics=metrics)
 
     def _run_case(self, case: pytest.Function) -> BaseException | None:
+        """pytest's own steps without its reports, which cost more than most checks do."""
+        # With a state of its own and itself up next, each file keeps its fixtures set up.
+        state = case.session._setupstate = self._states[case.parent]
+        case._initrequest()
         case.user_properties.clear()
+        case.stash[tmppath_result_key] = {}
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            # With a state of its own and itself up next, each file keeps its fixtures set up.
-            case.session._setupstate = self._states[case.parent]
-            runtestprotocol(case, log=False, nextitem=case.parent)  # type: ignore[arg-type]
-        error, self._error = self._error, None
-        return error
-
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
-        """Take the exception before pytest spends time formatting it."""
-        if failed := call.excinfo:
-            self._error, call.excinfo = self._error or failed.value, None
-        report = yield
-        report.outcome = "failed" if failed else "passed"
-        return report
+            try:
+                state.setup(case)
+                case.runtest()
+            except (Exception, Failure, OutcomeException) as error:
+                return error
+            finally:
+                state.teardown_exact(case.parent)  # type: ignore[arg-type]
+        return None
 
 
 def _failed(check: Check, case: pytest.Function, error: BaseException, link: Link) -> Verdict:

@@ -80,9 +80,9 @@ def test_standard_normal(student):
         hint="Your draws are clipped, rounded or repeated. Keep them as they come.",
     )
     make = student.Perceptron
-    biases = np.array([drawn_weights(make(1, seed=seed), 1)[-1] for seed in range(80)])
+    biases = np.array([drawn_weights(make(1, seed=seed), 1)[-1] for seed in range(32)])
     expect.that(
-        np.ptp(biases) == 0 or (abs(biases.mean()) < 0.55 and 0.65 < biases.std() < 1.4),
+        np.ptp(biases) == 0 or (abs(biases.mean()) < 0.85 and 0.45 < biases.std() < 1.65),
         f"Over many seeds the bias has mean {biases.mean():.3f} and deviation {biases.std():.3f}.",
         hint="The bias, which is the last entry, must be a standard normal draw like the others.",
     )

@@ -48,7 +48,7 @@ def table():
     return pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]}, index=[7, 3])
 
 @check("apply", points=2)
-def test_passing_things(student, table, record_property):
+def test_passing_things(student, table, record_property, tmp_path):
     "Functions, tables and objects go in and come back."
     assert student.apply(lambda rows: rows, table).equals(table)
     spy = Spy()
@@ -164,6 +164,7 @@ CHECK = '@check("f")\ndef test(student): assert student.f()'
         ("[questions.g]", CHECK, r"test_public.py:4: there is no question `f`"),
         ("[questions.f]", "def test(student): pass", r"test_public.py:4: give this test one"),
         ("[questions.f]", "\ndef test(:", r"test_public.py:5: SyntaxError"),
+        ("[questions.f]", f"@pytest.mark.xfail\n{CHECK}", "Remove its skip or xfail"),
         ("[questions.f]", "import nonesuch", r"test_public.py:4: ModuleNotFoundError"),
         ("[questions.f]", CHECK.replace("student)", "student, reference)"), "no `reference`"),
         ("[questions.f]", CHECK.replace('"f"', '"f", points=-1'), r"test_public.py:4: .*points"),
