@@ -20,13 +20,15 @@ _CLONE_NEWUSER = 0x10000000
 _SIGNAL_SCOPING_VERSION = 6
 _READ = AccessFs.READ_FILE | AccessFs.EXECUTE
 _SPECIAL_FILES = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK
+_READ_AND_WRITE = AccessFs(sum(AccessFs)) & ~_SPECIAL_FILES
 
 
 class Confinement:
     """Prepared once, and applied in each fork."""
 
     def __init__(self, fence: Fence, root: Path, readable: list[Path]) -> None:
-        self._fence, self._root, self._readable = fence, root, readable
+        self._fence, self._root = fence, root
+        self._files = _file_rules(readable) if fence == "landlock" else None
         self._users = spare_users()
         scoped = bool(self._users) or landlock_version() >= _SIGNAL_SCOPING_VERSION
         self._filter = build_filter(signals_are_scoped=scoped)
@@ -51,8 +53,8 @@ class Confinement:
             scratch = "/" / scratch.relative_to(self._root)
         os.chdir(scratch)
         self._drop_privileges(scratch)
-        if self._fence == "landlock":
-            self._restrict_files(scratch)
+        if self._files:
+            self._files.add_path_rule(scratch, access=_READ_AND_WRITE).apply()
         # Changing user would undo this, so it comes after.
         _join_family()
         os.register_at_fork(after_in_child=_join_family)
@@ -66,7 +68,7 @@ class Confinement:
             user = self._users[os.getpid() % len(self._users)]
             for path in scratch, *scratch.rglob("*"):
                 os.chown(path, user, user)
-            if self._fence == "landlock":
+            if self._files:
                 # Python may lie under /root. Landlock, not file modes, decides what can be read.
                 wanted = pyprctl.Cap.DAC_READ_SEARCH, pyprctl.Cap.DAC_OVERRIDE
                 kept = set([cap for cap in wanted if pyprctl.cap_permitted.has(cap)][:1])
@@ -75,13 +77,12 @@ class Confinement:
             pyprctl.cap_set_ids(uid=user, gid=user, groups=[])
         pyprctl.CapState(effective=kept, permitted=kept, inheritable=set()).set_current()
 
-    def _restrict_files(self, scratch: Path) -> None:
-        rules = Landlock(strict=False)
-        for path in self._readable:
-            rules.add_path_rule(path, access=_READ | AccessFs.READ_DIR if path.is_dir() else _READ)
-        rules.add_path_rule(*DEVICES, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-        rules.add_path_rule(scratch, access=AccessFs(sum(AccessFs)) & ~_SPECIAL_FILES)
-        rules.apply()
+
+def _file_rules(readable: list[Path]) -> Landlock:
+    rules = Landlock(strict=False)
+    for path in readable:
+        rules.add_path_rule(path, access=_READ | AccessFs.READ_DIR if path.is_dir() else _READ)
+    return rules.add_path_rule(*DEVICES, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
 
 
 def _limit(kind: int, value: int) -> None:
