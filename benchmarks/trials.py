@@ -24,6 +24,7 @@ class Wrong(msgspec.Struct):
     mistake: str
     old: str
     new: str
+    allowed: str = ""  # Why the contract, fairly read, lets it pass after all.
 
 
 class Trial(msgspec.Struct):
@@ -51,6 +52,9 @@ def run(path: Path, tally: Counter[str]) -> None:
                 )
                 print(f"UNFAIR {id} ({style}): {why}")
         for number, wrong in enumerate(trial.wrong, 1):
+            if wrong.allowed:
+                tally["allowed"] += 1
+                continue
             lost = lost_questions(grader, trial.right[wrong.base].replace(wrong.old, wrong.new))
             # A wrong default, say, shows only in the question that uses it.
             own = lost.pop(wrong.question if wrong.question in lost else next(iter(lost), ""), None)
