@@ -37,6 +37,7 @@ _UNDEFINED = (
 _CERTAIN = {
     "NameError": _UNDEFINED,
     "UnboundLocalError": _UNDEFINED,
+    "SyntaxError": "Python cannot read this function. Mend the syntax error, and run its cell.",
     "RecursionError": "Your function calls itself without end.",
     "MemoryError": "Your code ran out of memory.",
     "SystemExit": "Your function calls exit(). Return a value, or raise an exception.",

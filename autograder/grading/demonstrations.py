@@ -10,6 +10,7 @@ import ast
 import re
 import symtable
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from autograder.intake.definitions import parse
 from autograder.notebook.cells import Code
@@ -41,18 +42,16 @@ class Demonstrations:
     def without(self, cells: list[Code]) -> list[Code]:
         """The cells, with untouched demonstrations cut down to their imports if that is safe."""
         own = [cell.source for cell in cells if cell.source.strip() not in self._imports]
-        if len(own) == len(cells) or not self._is_independent(_IDLE_LINE.sub("", "\n".join(own))):
-            return cells
-        kept = [Code(c.name, self._imports.get(c.source.strip(), c.source)) for c in cells]
-        return [cell for cell in kept if cell.source]
+        with suppress(SyntaxError, RecursionError, MemoryError):
+            if len(own) < len(cells) and self._is_independent(_IDLE_LINE.sub("", "\n".join(own))):
+                kept = [Code(c.name, self._imports.get(c.source.strip(), c.source)) for c in cells]
+                return [cell for cell in kept if cell.source]
+        return cells
 
     def _is_independent(self, source: str) -> bool:
         if not (tree := parse(source)):
             return False
-        try:
-            table = symtable.symtable(source, "", "exec")
-        except SyntaxError:
-            return False
+        table = symtable.symtable(source, "", "exec")
         used_inside = self._graded.union(*map(_globals_of, table.get_children()))
         changeable = {name for node in tree.body if not _is_fixed(node) for name in _bound(node)}
         return not (

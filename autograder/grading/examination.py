@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -130,11 +132,27 @@ class Examination:
     def _stand_in(self, session: Session, question: str, attempt: Attempt) -> None:
         target = self._settings.target(question)
         *path, name = target.split(".")
-        owner: Any = reduce(getattr, path, self.suite.bench.solution)
+        solution = self.suite.bench.solution
+        owner: Any = reduce(getattr, path, solution)
+
+        def meter(frame: FrameType, *_: object) -> Any:
+            """The student chooses the arguments, so the reference runs on their time limit."""
+            if frame.f_globals is vars(solution):
+                session.process.meter.poll()
+                return meter
+            return None
 
         def reference(*args: Any, **kwargs: Any) -> Any:
             if question not in attempt.stood_in:
                 attempt.stood_in += (question,)
+            tracer = sys.gettrace()
+            sys.settrace(meter)
+            try:
+                return call(*args, **kwargs)
+            finally:
+                sys.settrace(tracer)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
             if not path:
                 return getattr(owner, name)(*map(_as_array, args), **kwargs)
             # A method works on a copy of the student's instance, whose new state goes back.

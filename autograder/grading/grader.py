@@ -32,6 +32,7 @@ from autograder.notebook.statements import answers_in, imports_in
 from autograder.records import Outline, Result, Submission
 from autograder.remote.failure import Stopped
 from autograder.remote.link import Link
+from autograder.sandbox.meter import own_memory_limit
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 
@@ -174,7 +175,7 @@ class AssignmentGrader:
                 pace.so_far(self._result(submission, attempts, notebook.notes, diagnose=False))
 
         try:
-            with notebook:
+            with notebook, own_memory_limit(self.assignment.settings.limits.memory_mb):
                 limits = seconds or self.question_seconds
                 examination = Examination(
                     self.suite, notebook, limits, mentions, stop_early, pace, report

@@ -8,6 +8,8 @@ from autograder.grading.examination import Attempt
 from autograder.records import CheckResult, Outcome, QuestionResult
 from autograder.remote.failure import Forbidden, NotAttempted
 
+_NOT_ATTEMPTED = "Not attempted. If you did answer, delete the stub's `raise` line or `...`."
+
 
 def score_question(
     question: str, checks: list[Check], attempt: Attempt, diagnosis: str
@@ -40,7 +42,7 @@ def _check_result(check: Check, attempt: Attempt, passed: bool) -> CheckResult:
     outcome: Outcome = "passed" if passed else "failed" if failure else "skipped"
     message = ""
     if isinstance(failure, NotAttempted):
-        outcome, message = "not_attempted", "Not attempted."
+        outcome, message = "not_attempted", _NOT_ATTEMPTED
     elif outcome == "skipped":
         lost = attempt.failed_with(Forbidden)
         message = "A library did the job." if lost else "Not run, as your code had been stopped."

@@ -127,6 +127,8 @@ class NotebookRun:
             yield fork
 
     def _run_cells(self, session: Session, stack: ExitStack) -> Session:
+        if not self.as_jupyter:
+            session.ask(type(None), "forgive", list(self.names))
         count = 0
         too_early: list[_Statement] = []
         for cell in self.cells:
@@ -146,8 +148,7 @@ class NotebookRun:
         self.before_cell(session, None)
 
         session.allow(self.seconds)
-        wanted = [] if self.as_jupyter else list(self.names)
-        restored, has_threads = session.ask(tuple[list[str], bool], "finish", wanted)
+        restored, has_threads = session.ask(tuple[list[str], bool], "finish")
         for name in sorted(set(restored) & set(self.names)):
             self._notes[name, 0] = f"The name `{name}` is reused; your own `{name}` was graded."
         session.tidy()
@@ -188,6 +189,9 @@ class NotebookRun:
             return error
         except (Failure, StudentError) as error:
             self._note(statement, _COLAB_NOTICE if _COLAB.search(statement.text) else str(error))
+            if isinstance(error, MemoryError) and not self.as_jupyter:  # It may still hold it all.
+                self._skipped.add(statement.key)
+                raise Restart from None
             return error
         self._notes.pop(statement.key, None)
         if notice:

@@ -12,6 +12,7 @@ import importlib
 import inspect
 import linecache
 import os
+import resource
 import signal
 import socket
 import sys
@@ -26,12 +27,12 @@ from types import ModuleType
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 
 from autograder.course.solution import defined_names
-from autograder.notebook import seeding, stand_in
+from autograder.notebook import helpers, seeding, stand_in
+from autograder.notebook.names import Keeper
 from autograder.notebook.shell import Shell, make_shell
-from autograder.notebook.statements import Kind, is_stub, kind_of, parse, to_python
+from autograder.notebook.statements import Kind, is_mended, is_stub, kind_of, parse, to_python
 from autograder.remote.host import Host
 from autograder.remote.messages import Answer, Channel, Reply, Request
 from autograder.remote.peer import describe_error
@@ -64,7 +65,7 @@ class Runner:
         self._hatch = hatch
         self._statements: list[tuple[str, ast.stmt | SyntaxError]] = []
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        self._own: dict[str, Any] = {}  # The last function or class written under each name.
+        self._keeper = Keeper(shell.user_ns)
         self._connection = hatch
         seeding.reseed(0)
         tempfile.tempdir = None
@@ -101,24 +102,32 @@ class Runner:
             except TooLarge as error:
                 channel.send(Reply(raised=describe_error(error)))
 
+    def forgive(self, wanted: list[str]) -> None:
+        """Depart from Jupyter where it would lose a right answer under one of these names."""
+        self._keeper.wanted = wanted
+        helpers.forgive(self.shell)
+        self.shell.user_ns["__file__"] = str(Path("notebook.py").absolute())
+        self.shell.magics_manager.magics["line"]["reset"] = lambda _: None
+
     def split(self, filename: str, source: str) -> list[tuple[int, Kind, list[str]]]:
         """Begin a cell. Returns each statement's line, kind and names, for `run` to take up."""
         plt.close("all")
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
-        nodes = list(parse(to_python(source, self.shell.transform_cell), filename))
+        nodes = parse(to_python(source, self.shell.transform_cell), filename)
         self._statements += [(filename, node) for node in nodes]
         return [(node.lineno or 1, kind_of(node), sorted(_names(node))) for node in nodes]
 
     def run(self, index: int) -> str:
         """Run a statement, counting over all cells. Returns a notice for the student, if any."""
         filename, node = self._statements[index]
-        names = self.shell.user_ns
-        if not isinstance(node, SyntaxError) and is_stub(node) and _names(node) & names.keys():
+        if (stub := is_stub(node)) and _names(node) & self.shell.user_ns.keys():
             return "This unfilled stub was passed over, as its name is already defined."
-        notice = self.execute(filename, node)
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not is_stub(node):
-            self._own[node.name] = names[node.name]
-        return notice
+        if is_mended(node) and any(map(self._keeper.is_own, _names(node))):
+            return "This has a syntax error, so the earlier definition was kept."
+        try:
+            return self.execute(filename, node)
+        finally:
+            self._keeper.after(node, stub=stub)
 
     def execute(self, filename: str, node: ast.stmt | SyntaxError, *, show: bool = False) -> str:
         """Run a statement as it stands. With `show`, its value goes to `sys.displayhook`."""
@@ -133,20 +142,14 @@ class Runner:
             asyncio.run(pending)
         return self.shell.notice
 
-    def finish(self, wanted: list[str]) -> tuple[list[str], bool]:
+    def finish(self) -> tuple[list[str], bool]:
         """End the notebook, and bring back answers whose name it reused for a result or an import.
 
         Returns their names, and whether threads are still running.
         """
         plt.close("all")
         signal.setitimer(signal.ITIMER_REAL, 0)
-        names, restored = self.shell.user_ns, []
-        for name in self._own.keys() & wanted:
-            now = names.get(name)
-            if now is not self._own[name] and (not callable(now) or _is_a_librarys(now)):
-                names[name] = self._own[name]
-                restored.append(name)
-        return sorted(restored), len(sys._current_frames()) > 1
+        return self._keeper.restore(), len(sys._current_frames()) > 1
 
     def fork(self, forbidden: tuple[str, ...] | None, seed: int) -> int:
         """Serve the connection waiting in the hatch from a copy of this process."""
@@ -177,13 +180,6 @@ def _names(node: ast.stmt | SyntaxError) -> set[str]:
     return set() if isinstance(node, SyntaxError) else defined_names(node)
 
 
-def _is_a_librarys(function: Any) -> bool:
-    """Whether an installed package defines it. One that wraps the student's own does not count."""
-    home = sys.modules.get(getattr(function, "__module__", ""))
-    defined_there = getattr(home, getattr(function, "__name__", ""), None) is function
-    return isinstance(function, np.ufunc) or (defined_there and "-packages" in repr(home))
-
-
 def _import_from_here() -> None:
     """As in Jupyter, helper modules come after the standard library and before installed ones."""
     installed = (at for at, entry in enumerate(sys.path) if entry.endswith("-packages"))
@@ -197,6 +193,8 @@ def _import_from_here() -> None:
 
 def _fork_patiently() -> int:
     """Processes that were just killed count against the limit until they are reaped."""
+    with suppress(ValueError):  # Leftover threads may have used up all but this reserve.
+        resource.setrlimit(resource.RLIMIT_NPROC, resource.getrlimit(resource.RLIMIT_NPROC)[1:] * 2)
     for _ in range(100):
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:

@@ -47,9 +47,9 @@ class Session:
 
     def ask(self, returns: type[T], method: str, *args: Any) -> T:
         """Call a method of the process's `Runner`, and see that the reply is of that type."""
-        if method not in self._methods:
-            self._methods[method] = getattr(self._runner, method)
         try:
+            if method not in self._methods:
+                self._methods[method] = getattr(self._runner, method)
             return msgspec.convert(self._methods[method](*args), returns)
         except (msgspec.ValidationError, TypeError) as error:
             if isinstance(error, StudentError):

@@ -20,7 +20,7 @@ def install(module: ModuleType, target: str, reference: Callable[..., Any], imit
     def function(*args: Any, **kwargs: Any) -> Any:
         value = _as_method(reference, *args, **kwargs) if path else reference(*args, **kwargs)
         if imitate and isinstance(value, np.ndarray | tuple):
-            with suppress(Exception):
+            with suppress(Exception, SystemExit):
                 return _in_form_of(original(*copy.deepcopy(args), **copy.deepcopy(kwargs)), value)
         return value
 

@@ -5,22 +5,31 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import pairwise
+from textwrap import dedent
 from typing import Literal
 
 from autograder.course.solution import defined_names
 
 Kind = Literal["definition", "assignment", "other"]
-MAX_SYNTAX_ERRORS = 50
+Statement = ast.stmt | SyntaxError
 
 # Cell magics that only watch their body, which can then be cut up like any other cell.
-_WATCHING_MAGIC = re.compile(r"\A(\s*(?:#.*\n\s*)*)%%(time|prun.*|capture|debug)[ \t]*$", re.M)
+_WATCHING = r"%%(?:time|prun.*|capture(?: +--\S+)*|debug)[ \t]*$"
+_WATCHING_MAGIC = re.compile(rf"(?m)\A\s*(?:#.*\n\s*)*{_WATCHING}")
+# Colab's export to a script comments out the whole of such a cell.
+_COLAB_CELL = re.compile(rf"(?m)^# Commented out IPython magic.*\n# {_WATCHING}((?:\n#.*)*)")
 _CONTINUES_A_STATEMENT = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
+_UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
+_FUNCTION = re.compile(r"(?m)^(?:[ \t]*@.*\n)*([ \t]*)def +(\w+)")
 _MAIN_GUARD = "__name__ == '__main__'"
 
 
 def to_python(source: str, transform: Callable[[str], str]) -> str:
     """A cell with its magics translated, and its lines where they were."""
     source = _WATCHING_MAGIC.sub(lambda found: "\n" * found[0].count("\n"), source)
+    source = _COLAB_CELL.sub(lambda found: "\n" + re.sub("\n# ?", "\n", found[1]), source)
     blank = source[: len(source) - len(source.lstrip())].count("\n")
     try:
         return "\n" * blank + transform(source)
@@ -28,62 +37,114 @@ def to_python(source: str, transform: Callable[[str], str]) -> str:
         return source
 
 
-def parse(python: str, filename: str) -> Iterator[ast.stmt | SyntaxError]:
-    """The statements that parse, after an error for each one that does not."""
-    lines = python.replace("\0", "").split("\n")
-    for _ in range(MAX_SYNTAX_ERRORS):
-        try:
-            yield from _flatten(ast.parse("\n".join(lines), filename).body)
-            return
-        except SyntaxError as error:
-            yield error
-            block = _block_around(lines, min(error.lineno or 1, len(lines)) - 1, str(error))
-            lines[block] = [""] * len(lines[block])
+def parse(python: str, filename: str, *, main: bool = True) -> list[Statement]:
+    """The statements that parse, after an error for each one that does not.
+
+    With `main`, those under `if __name__ == "__main__"` count as top-level.
+    """
+    found = list(_recover(python.replace("\0", ""), 0, filename))
+    errors = [each for each in found if isinstance(each, SyntaxError)]
+    return [*errors, *_flatten([each for each in found if isinstance(each, ast.stmt)], main)]
 
 
-def _block_around(lines: list[str], at: int, complaint: str) -> slice:
-    # An empty `def` is only noticed on the next statement's line.
-    if opener := re.search(r"expected an indented block.* on line (\d+)", complaint):
-        at = int(opener[1]) - 1
-    # A stray indented line does not take the statement above it along.
-    if "unexpected indent" in complaint and not _in_definition(lines, at):
-        return slice(at, at + 1)
-    start = _start_of(lines, at)
-    following = range(at + 1, len(lines))
-    end = next((n for n in following if not _CONTINUES_A_STATEMENT.match(lines[n])), len(lines))
-    while start and lines[start - 1].startswith("@"):
-        start -= 1
-    return slice(start, end)
+def _parse(text: str, offset: int, filename: str) -> list[ast.stmt] | SyntaxError:
+    try:
+        body = ast.parse("\n" * offset + text, filename).body
+        # Only the compiler objects to a misplaced `break` or `return`.
+        classes: list[ast.stmt] = [node for node in body if isinstance(node, ast.ClassDef)]
+        compile(ast.Module(classes, []), filename, "exec")
+    except SyntaxError as error:
+        return error
+    except (RecursionError, MemoryError):
+        return SyntaxError("this is nested too deeply", (filename, offset + 1, 0, ""))
+    return body
 
 
-def _start_of(lines: list[str], at: int) -> int:
-    return next((n for n in range(at, 0, -1) if not _CONTINUES_A_STATEMENT.match(lines[n])), 0)
+def _recover(text: str, offset: int, filename: str) -> Iterator[Statement]:
+    """Take the fewest lines that make a statement, again and again."""
+    if isinstance(whole := _parse(text, offset, filename), list):
+        yield from whole
+        return
+    lines, start = text.split("\n"), 0
+    cuts = [
+        at
+        for at, (above, line) in enumerate(pairwise(lines), 1)
+        if not _CONTINUES_A_STATEMENT.match(line) and not above.startswith("@")
+    ]
+    cuts.append(len(lines))
+    for position, cut in enumerate(cuts):
+        if cut <= start:
+            continue
+        first = None
+        for end in cuts[position:]:
+            found = _parse("\n".join(lines[start:end]), offset + start, filename)
+            first = first or found
+            if isinstance(found, list) or not _UNFINISHED.search(found.msg):
+                break
+        if isinstance(found, list):
+            yield from found
+        elif "unicode error" in found.msg:  # A bad escape, in a string that may span many lines.
+            yield found
+        elif isinstance(first, SyntaxError):
+            end = cut
+            yield first
+            yield from _salvage(lines[start:end], offset + start, first)
+        start = end
 
 
-def _in_definition(lines: list[str], at: int) -> bool:
-    return lines[_start_of(lines, at)].startswith(("def ", "class ", "async "))
+def _salvage(lines: list[str], offset: int, error: SyntaxError) -> Iterator[Statement]:
+    """What is left of a statement with a syntax error."""
+    text, filename, at = "\n".join(lines), str(error.filename), (error.lineno or 1) - 1 - offset
+    if re.search(r"(?m)^(def|class) ", text):
+        if isinstance(mended := _parse(_mend(text, offset, filename), offset, filename), list):
+            for node in mended:
+                vars(node)["is_mended"] = True
+                yield node
+    elif "unexpected indent" in error.msg:
+        for start, part in (0, lines[:at]), (at, lines[at:]):
+            if isinstance(found := _parse(dedent("\n".join(part)), offset + start, filename), list):
+                yield from found
 
 
-def _flatten(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+def _mend(text: str, offset: int, filename: str) -> str:
+    """A function or class in which each function with a syntax error only raises that error."""
+    heads = list(_FUNCTION.finditer(text))
+    heads = [head for head in heads if len(head[1]) <= len(heads[0][1]) + 1]
+    mended = text[: heads[0].start()] if heads else text
+    for head, end in zip(heads, [*(head.start() for head in heads[1:]), None], strict=False):
+        function = text[head.start() : end]
+        if isinstance(error := _parse(mended + function, offset, filename), SyntaxError):
+            stub = f"def {head[2]}(*_, **__): raise SyntaxError({str(error)!r})"
+            function = heads[0][1] + stub + "\n" * function.count("\n")
+        mended += function
+    return mended
+
+
+def is_mended(node: Statement) -> bool:
+    """Whether it is what is left of a definition with a syntax error."""
+    return hasattr(node, "is_mended")
+
+
+def _flatten(body: list[ast.stmt], main: bool) -> Iterator[ast.stmt]:
     for node in body:
         if isinstance(node, ast.Import):
             yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
         elif isinstance(node, ast.ImportFrom):
             for name in node.names:
                 yield ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
-        elif isinstance(node, ast.If) and ast.unparse(node.test) == _MAIN_GUARD:
-            yield from _flatten(node.body)
+        elif main and isinstance(node, ast.If) and ast.unparse(node.test) == _MAIN_GUARD:
+            yield from _flatten(node.body, main)
         else:
             yield node
 
 
-def kind_of(node: ast.stmt | SyntaxError) -> Kind:
+def kind_of(node: Statement) -> Kind:
     if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
         return "definition"
     return "assignment" if isinstance(node, ast.Assign | ast.AnnAssign) else "other"
 
 
-def is_stub(node: ast.stmt) -> bool:
+def is_stub(node: Statement) -> bool:
     """Whether it is `name = ...`, or a function or class that only raises NotImplementedError."""
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return isinstance(node.value, ast.Constant) and node.value.value is ...
@@ -98,11 +159,10 @@ def is_stub(node: ast.stmt) -> bool:
 
 def answers_in(source: str) -> set[str]:
     """The names that a text defines, other than as stubs, if all of it is Python."""
-    try:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         body = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
-    return {name for node in body if not is_stub(node) for name in defined_names(node)}
+        return {name for node in body if not is_stub(node) for name in defined_names(node)}
+    return set()
 
 
 def imports_in(source: str) -> tuple[str, ...]:

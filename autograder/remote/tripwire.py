@@ -18,7 +18,12 @@ from autograder.remote.frames import is_students, module_of
 # Calls through these, as in `np.vectorize(routine)`, are still the student's own.
 _GO_BETWEENS = ("numpy.", "functools.", "pandas.core.apply.", "pandas.core.algorithms.")
 # So are calls through a library's decorators, whose names would tell the student nothing.
-_DECORATORS = ("sklearn.utils._param_validation.", "scipy.stats._axis_nan_policy.", "scipy._lib.")
+_DECORATORS = (
+    "sklearn.utils._param_validation.",
+    "sklearn._config.",
+    "scipy.stats._axis_nan_policy.",
+    "scipy._lib.",
+)
 _NOT_ROUTINES = {"<module>", "__getattr__", "__del__"}
 
 

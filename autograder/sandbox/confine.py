@@ -42,7 +42,7 @@ class Confinement:
         # In a user namespace the limit counts this submission's tasks alone.
         if not self._users and ctypes.CDLL(None).unshare(_CLONE_NEWUSER) != 0:
             tasks += self._tasks_elsewhere + 1024
-        _limit(resource.RLIMIT_NPROC, tasks)
+        _limit(resource.RLIMIT_NPROC, tasks, reserve=limits.processes // 2)
         _limit(resource.RLIMIT_DATA, psutil.Process().memory_info().data + (limits.memory_mb << 20))
         _limit(resource.RLIMIT_FSIZE, limits.disk_mb << 20)
         _limit(resource.RLIMIT_NOFILE, 256)
@@ -85,10 +85,10 @@ def _file_rules(readable: list[Path]) -> Landlock:
     return rules.add_path_rule(*DEVICES, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
 
 
-def _limit(kind: int, value: int) -> None:
+def _limit(kind: int, value: int, reserve: int = 0) -> None:
     _, ceiling = resource.getrlimit(kind)
-    value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-    resource.setrlimit(kind, (value, value))
+    hard = value + reserve if ceiling == resource.RLIM_INFINITY else min(value + reserve, ceiling)
+    resource.setrlimit(kind, (min(value, hard), hard))
 
 
 def _set_no_times(path: Any, *_: object, **__: object) -> None:

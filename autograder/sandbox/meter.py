@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import resource
 import signal
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -48,7 +50,6 @@ class Meter:
         """Start a time limit, at whose end the process `pid` is interrupted."""
         self.seconds, self.overrun = seconds, False
         self._pid, self._deadline = pid, self.spent + seconds
-        self._wall_left = WALL_CLOCK_FACTOR * max(seconds, 1)
         self._own_cpu = time.thread_time()
 
     def poll(self) -> None:
@@ -61,13 +62,11 @@ class Meter:
         elapsed = min(now - self._sampled, 2 * TICK)
         self._sample(elapsed)
         self._sampled, self._polls = time.monotonic(), 0
-        self._wall_left -= elapsed
-        if self.spent < self._deadline and self._wall_left > 0:
+        if self.spent < self._deadline:
             return
         if self.overrun:
             raise OutOfTime(self.seconds)
         self.overrun, self._deadline = True, self.spent + GRACE_SECONDS
-        self._wall_left = WALL_CLOCK_FACTOR * GRACE_SECONDS
         if self.is_member(self._pid):
             send(self._pid, signal.SIGINT)
 
@@ -101,7 +100,9 @@ class Meter:
         asleep = not runnable and self._polls == 1
         # Our own time counts too: the student's code can keep us busy with callbacks.
         own = time.thread_time()
-        self.spent += max(used + own - self._own_cpu, elapsed if asleep else 0)
+        self.spent += max(
+            used + own - self._own_cpu, elapsed / (1 if asleep else WALL_CLOCK_FACTOR)
+        )
         self._cpu, self._own_cpu = cpu, own
 
         disk, before = disk_use(self._scratch), self._disk
@@ -113,6 +114,19 @@ class Meter:
             raise _too_much(f"more than {self.limits.disk_mb} MB of disk, or too many files")
         if len(cpu) > self.limits.processes:
             raise _too_much(f"more than {self.limits.processes} processes")
+
+
+@contextmanager
+def own_memory_limit(megabytes: int) -> Iterator[None]:
+    """Bound this process's growth: a small reply can ask a check for a vast array. Linux only."""
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    if before[0] == resource.RLIM_INFINITY and psutil.LINUX:
+        limit = psutil.Process().memory_info().data + (megabytes << 20)
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
 def send(pid: int, number: signal.Signals) -> None:

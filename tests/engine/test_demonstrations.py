@@ -39,6 +39,7 @@ def test_only_the_lessons_imports_run_beside_independent_answers(own):
         "class f:\n    def g(self):\n        self.__class__.n = 1",
         "import functools\n@functools.cache\ndef f(rows): pass",
         "f = make_f()",
+        pytest.param("@a" + ".b" * 600 + "\ndef f(rows): pass", id="too deep to examine"),
         f"%time y = 1\n{ANSWER}",
     ],
 )

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from autograder.grading.grader import AssignmentGrader
 from autograder.notebook import stand_in
+from autograder.records import Cell, Submission
+from autograder.sandbox.policy import Policy
 
 BODIES = {
     "loops": ("while True: pass", "did not finish"),
@@ -137,3 +140,42 @@ def test_a_second_mistake_is_not_excused_by_the_first(grade):
     _, standardize = grade("ANSWER", "def spread(x): return x.var()", uncentred).questions
     assert 0 < standardize.score < standardize.max_score
     assert "subtracting their mean" in standardize.diagnosis
+
+
+def test_a_reference_that_stands_in_runs_on_the_students_limits(course):
+    settings = """
+[questions.count]
+[questions.twice]
+builds_on = ["count"]
+[limits]
+question_seconds = 0.2
+memory_mb = 300
+"""
+    solution = """
+def count(n, size=0):
+    total = len(bytes(size))
+    while total < n: total += 1
+    return total
+def twice(n): return 2 * count(n)
+"""
+    public = """
+@check("count", points=1)
+def test_count(student): assert student.count(2) == 2
+@check("twice", points=1)
+def test_twice(student): assert student.twice(2) == 4
+"""
+    with AssignmentGrader(course(settings, solution, public), Policy()) as grader:
+        for arguments, cause in ("10**12", "in time"), ("0, 10**9", "memory"):
+            cell = Cell("code", f"def twice(n): return count({arguments})")
+            result = grader.grade(Submission(cells=(cell,), filename="work.ipynb"))
+            assert cause in result.questions[1].diagnosis
+
+
+def test_breaking_the_runner_is_no_fault_of_the_grader(grade):
+    sabotage = """
+from autograder.notebook import runner
+from autograder.remote import host
+del runner.Runner.finish
+host._OPERATIONS["dir"] = lambda _: 3
+"""
+    assert "interfered" in grade(sabotage).notes[-1]

@@ -1,10 +1,15 @@
 """Right work earns full marks, whatever else the notebook does."""
 
+from textwrap import indent
+
 import pytest
 
 from autograder.records import Cell
 
 STUB = 'def spread(x):\n    """Docstring."""\n    raise NotImplementedError("spread")'
+NEEDS_ROOM = "def spread(x):\n    return x.std() + np.zeros(10**6)[0]"
+THREADS = """import threading, time
+for _ in range(99): threading.Thread(target=time.sleep, args=[99]).start()"""
 HARMLESS = {
     "magics": "%matplotlib inline\n%load_ext autoreload\n%autoreload 2\n%config X.y = 1\n%env A=1",
     "timing": "%timeit -n 100000 -r 7 sum(range(1000))\n%time z = 1\nassert z",
@@ -30,6 +35,8 @@ HARMLESS = {
     "thread pools": "import threadpoolctl\nassert threadpoolctl.threadpool_info()",
     "shadowed builtins": "max = list = type = 3",
     "warnings as errors": "import warnings\nwarnings.simplefilter('error')",
+    "reset": "x = 1\n%reset -f\nassert x",
+    "own file": "import os\nos.path.dirname(__file__)",
     "future import": "from __future__ import annotations\ndef f(x: Unknown): pass",
 }
 REPORTED = {
@@ -91,6 +98,16 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
         ),
         pytest.param(["import os\n" + "os._exit(1)\n" * 60, "ANSWER"], id="sixty crashes"),
         pytest.param(["x = " + "-" * 100_000 + "1", "ANSWER"], id="too deep to parse"),
+        pytest.param(["x = 1" + " + 1" * 9000 + "\nANSWER"], id="too deep, in the same cell"),
+        pytest.param(["Epoch 1: it is 3\n" * 60 + "ANSWER"], id="pasted output"),
+        pytest.param(['def f():\n    """Unclosed.\nANSWER'], id="unclosed docstring"),
+        pytest.param(['"""Text\n$\\underline x$\n"""\nANSWER\n"""# More\n"""'], id="bad escape"),
+        pytest.param(["ANSWER", "def spread(x):\n    return (1"], id="broken copy after"),
+        pytest.param(
+            ["hog = []\nwhile True: hog.append(bytearray(10**5))", "ANSWER", NEEDS_ROOM],
+            id="memory kept",
+        ),
+        pytest.param([THREADS, "ANSWER"], id="every thread taken"),
         pytest.param(
             ["ANSWER", "del spread", "def spread(x: Array):\n    return x.std()", "Array = list"],
             id="run out of order",
@@ -99,6 +116,57 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
 )
 def test_rearranged_notebooks_earn_full_marks(grade, grader, cells):
     assert grade(*cells).score == grader.outline.max_score
+
+
+@pytest.mark.parametrize(
+    ("head", "margin"),
+    [
+        ("# A comment keeps IPython from removing the margin.", "  "),
+        ("# Commented out IPython magic to ensure Python compatibility.\n# %%time", "# "),
+        ("if True:", "  "),
+    ],
+    ids=["indented", "exported by Colab", "in a block"],
+)
+def test_answers_behind_a_margin_are_graded(grade, grader, head, margin):
+    answer = indent(grader.assignment.solution.read_text(), margin, lambda _: True)
+    assert grade(f"{head}\n{answer}", "spread = 3").score == grader.outline.max_score
+
+
+def test_whatever_an_answer_calls_survives_the_reuse_of_its_name(grade, grader):
+    answer = """
+from math import sqrt
+def mean(x): return sum(x) / len(x)
+def spread(x): return sqrt(mean(abs(x - mean(x)) ** power))
+"""
+    later = "from numpy import median as mean, absolute as abs\nsum = sqrt = 0"
+    result = grade("ANSWER", "def power(): pass", answer, later, "power = 2")
+    assert result.score == grader.outline.max_score
+
+
+@pytest.mark.parametrize(
+    "fault", ["return (1", "break", "print(“hi”)", "x = 1\n      y = 2", "# To do.", "x\n\ty"]
+)
+def test_a_syntax_error_in_a_method_costs_only_that_method(grade, fault):
+    methods = f"""
+class Tools:
+    @staticmethod
+    def broken(x):
+        {fault}
+
+    def spread(self, x):
+        return x.std()
+spread, standardize = Tools().spread, Tools().broken
+"""
+    spread, standardize = grade(methods).questions
+    assert (spread.score, standardize.score) == (spread.max_score, 0)
+    assert "syntax error" in standardize.diagnosis
+
+
+@pytest.mark.parametrize("cell", ["from mine import *", "%run mine.py"])
+def test_a_statement_that_fails_in_a_helper_module_costs_only_itself(grade, grader, cell):
+    result = grade(cell, files={"mine.py": "import nonesuch\nANSWER\nopen('C:/data.csv')"})
+    assert result.score == grader.outline.max_score
+    assert "mine.py, line 1: ModuleNotFoundError" in result.notes[0]
 
 
 def test_a_helper_module_may_hold_the_answers_under_a_librarys_name(grade, grader):
