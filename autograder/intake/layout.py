@@ -19,10 +19,12 @@ from autograder.records import Outline
 MAX_CLASS_ENTRIES = 500_000
 PLAIN = "plain"
 
+_Argument = tuple[Path, list[File], list[File]]  # With its files, and what is inside it.
 _SURELY_A_CLASS = 5  # No student keeps so many attempts under unrelated names.
 _MAX_INSPECTED = 12
 _EXTENSION = re.compile(r"(?<=.)(\.(ipynb|py|tar))?\.\w+$", re.IGNORECASE)
-_CLASS_FOLDER = re.compile(r"(?i)(?<![a-z])(submissions|subs|class|students|uploads)(?![a-z])")
+_CLASS_WORDS = "submissions|subs|class|students|uploads"
+_CLASS_FOLDER = re.compile(rf"(?i)(?<![a-z])({_CLASS_WORDS})(?![a-z])")
 _STAFF_FILE = re.compile(
     r"\..*|readme.*|data|.*\.(csv|tsv|xlsx?|md|toml|ya?ml|log)|requirements.txt", re.IGNORECASE
 )
@@ -34,7 +36,8 @@ _NUMBERED = re.compile(
     re.IGNORECASE,
 )
 _COURSEWORK = (
-    "of|the|submission|notebooks?|main|src|code|files|tests|data|utils?|helpers?|final|old"
+    "of|the|submission|notebooks?|main|src|code|files|tests|data|utils?|helpers?|final|old|"
+    + _CLASS_WORDS
 )
 _VERSIONS = r"my|mine|new|answers?|solutions?|work|scratch|backup|template|blank|starter"
 
@@ -49,7 +52,7 @@ def find_downloads(
         return [download]
 
     found: list[Download] = []
-    plain: list[tuple[Path, list[File], list[File]]] = []
+    plain: list[_Argument] = []
     for path, files in listings.items():
         contents: list[File] = []
         recognised = []
@@ -63,23 +66,56 @@ def find_downloads(
         found += recognised
         plain += [] if recognised else [(path, files, contents)]
 
-    counts = [_count_people(contents, outline, path.stem) for path, _, contents in plain]
-    are_sections = all(path.is_dir() for path, _, _ in plain) and min(counts, default=0) > 1
-    is_only_bundle = sum(bool(contents) for _, _, contents in plain) == 1
-    for (path, files, contents), count in zip(plain, counts, strict=True):
-        enough = 2 if are_sections else 3 if is_only_bundle else _SURELY_A_CLASS
-        # A folder with one folder in it may well be a class of one.
-        if count >= (_SURELY_A_CLASS if path.is_dir() and inside(contents) else enough):
-            attempts = plain_attempts(_unwrapped(contents), notes, path.name)
-        elif len(listings) == 1 and path.is_dir() and not _is_one_student(contents, outline, path):
-            attempts = plain_attempts(contents, notes, path.name)
+    return found + _read_plain(plain, outline, notes, is_alone=len(listings) == 1)
+
+
+def _read_plain(
+    arguments: Sequence[_Argument], outline: Outline, notes: list[str], *, is_alone: bool
+) -> list[Download]:
+    """Take each argument as a class, or as one student. Among several, a class takes more proof."""
+    counts = [_count_people(contents, outline, path.stem) for path, _, contents in arguments]
+    are_sections = all(path.is_dir() for path, _, _ in arguments) and min(counts, default=0) > 1
+    is_only_bundle = sum(bool(contents) for _, _, contents in arguments) == 1
+    usual = 2 if is_alone or are_sections else 3 if is_only_bundle else _SURELY_A_CLASS
+    found = []
+    for (path, files, contents), count in zip(arguments, counts, strict=True):
+        says_class = bool(contents and _CLASS_FOLDER.search(path.name))
+        enough = 2 if says_class else usual
+        may_be_one = path.is_dir() and inside(contents)  # As in a class with one student's folder.
+        if is_alone and (sections := _sections(contents, outline)):
+            classes = sections
+        elif count >= (_SURELY_A_CLASS if may_be_one else enough):
+            classes = {path.name: _unwrapped(contents)}
+        elif is_alone and (
+            says_class or (path.is_dir() and not _is_one_student(contents, outline, path.name))
+        ):
+            classes = {path.name: contents}
         else:
-            if len(listings) == 1 and len(contents) > 1:
+            if count > 1 or (is_alone and len(contents) > 1):
                 notes.append(f"Took {path} as one student's work. For a class, name its files.")
             name = files[0].name.partition("/")[0] if files else path.name
-            attempts = [_attempt(name, files, path.absolute().parent.name)]
-        found.append(Download(PLAIN, attempts, []))
-    return found
+            found.append(_attempt(name, files, path.absolute().parent.name))
+            continue
+        found += [one for name in classes for one in plain_attempts(classes[name], notes, name)]
+    return [Download(PLAIN, found, [])] if arguments else []
+
+
+def _sections(files: list[File], outline: Outline) -> dict[str, list[File]]:
+    """The contents of each folder or zip here, if every one that holds work is itself a class."""
+    sections = {}
+    for name, child in by_top(files).items():
+        if _holds_work(child):
+            try:
+                contents = _contents(child)
+            except UsageError:
+                return {}
+            enough = _SURELY_A_CLASS if _personal(name, outline, "") else 2
+            if _count_people(contents, outline, name) < enough:
+                return {}
+            sections[name] = _unwrapped(contents)
+        elif not _STAFF_FILE.fullmatch(name):
+            return {}
+    return sections
 
 
 def _list_arguments(paths: Sequence[Path], ignore: Collection[Path]) -> dict[Path, list[File]]:
@@ -141,27 +177,41 @@ def _unwrapped(files: list[File]) -> list[File]:
 def _count_people(files: list[File], outline: Outline, owner: str) -> int:
     """How many people's work seems to be here, by the names and what they hold."""
     files = _unwrapped(files)
+    common = f"{_COURSEWORK}|{_VERSIONS}"
     children = {
-        who: child
+        _personal(name, outline, owner, common): child
         for name, child in by_top(files).items()
-        if (who := _personal(name, outline, owner, f"{_COURSEWORK}|{_VERSIONS}"))
-        and _holds_work(child)
+        if _holds_work(child)
     }
+    # Beside `hw2.ipynb`, other names are more likely to be the same student's experiments.
+    doubt = bool(children.pop("", None)) and not _CLASS_FOLDER.search(owner)
     if len(children) < 2 or len(children) >= _MAX_INSPECTED:
         return len(children)
-    helpers = _imported(files, outline)
-    codes = [_code(child, outline) for child in children.values() if child[0].name not in helpers]
-    return sum(code is None or any(progress(code, outline).values()) for code in codes)
+    helpers, is_someones = _imported(files, outline), _personal(owner, outline, "")
+
+    def is_a_submission(child: list[File]) -> bool:
+        name, code = child[0].name, _code(child, outline)
+        if code is None:
+            return True
+        if not outline.names:  # As in an Otter bundle, where scripts are a notebook's helpers.
+            return any(not file.name.endswith(".py") and _holds_work([file]) for file in child)
+        written = progress(code, outline)
+        # A loose blank in someone's upload is their spare copy of the template.
+        is_spare = is_someones and "/" not in name and not child[0].is_zip
+        return any(written.values()) if is_spare else bool(written)
+
+    own = (child for child in children.values() if child[0].name not in helpers)
+    return sum(map(is_a_submission, own)) - doubt
 
 
-def _is_one_student(files: list[File], outline: Outline, folder: Path) -> bool:
+def _is_one_student(files: list[File], outline: Outline, folder: str) -> bool:
     """A lone folder is a class unless the names in it are those of one piece of coursework."""
     children = {name: child for name, child in by_top(files).items() if _holds_work(child)}
-    if _CLASS_FOLDER.search(folder.name) or not 0 < len(children) < _MAX_INSPECTED:
+    if not 0 < len(children) < _MAX_INSPECTED:
         return False
     helpers = _imported(files, outline)
     rest = {name: child for name, child in children.items() if name not in helpers}
-    personal = [child for name, child in rest.items() if _personal(name, outline, folder.name)]
+    personal = [child for name, child in rest.items() if _personal(name, outline, folder)]
     if len(rest) == 1 < len(children):
         return True
     # Scripts that answer nothing may be anyone's tools, but a notebook is someone's submission.

@@ -4,6 +4,7 @@ import os
 
 import pytest
 from intake_samples import BLANK, HALF, OUTLINE, SOLVED, notebook, write, zipped
+from msgspec.structs import replace
 
 from autograder.errors import Unreadable, UsageError
 from autograder.intake.roster import read_roster
@@ -48,6 +49,15 @@ def test_each_kind_of_entry_in_a_class_folder_is_a_student(tmp_path):
         ("sam.zip", {"answers.ipynb": GOOD, "template.ipynb": notebook(BLANK)}, ["sam"]),
         ("sam.zip", {"lee_v1.ipynb": GOOD, "lee_final.ipynb": GOOD}, ["sam"]),
         ("sam.zip", {"a.ipynb": GOOD, "b.ipynb": notebook(BLANK)}, ["sam"]),
+        ("sam.zip", {"sums.ipynb": GOOD, "try.ipynb": GOOD, "again.ipynb": GOOD}, ["sam"]),
+        ("week.zip", {"ada.ipynb": GOOD, "bo.ipynb": GOOD}, ["ada", "bo"]),
+        ("week.zip", {"ada.ipynb": GOOD, "bo.ipynb": "{"}, ["ada", "bo"]),
+        ("week.zip", {"x/ada/sums.py": SOLVED, "x/bo/sums.py": BLANK}, ["ada", "bo"]),
+        ("hw2.zip", {"ada.ipynb": GOOD, "bo.ipynb": notebook(BLANK)}, ["ada", "bo"]),
+        ("class.zip", {"ada/sums.ipynb": GOOD}, ["ada"]),
+        ("week", {"submissions": {"ada.py": HALF, "bo.py": BLANK}}, ["ada", "bo"]),
+        ("week", {"class.zip": {"ada.py": HALF, "bo.py": HALF}, "roster.csv": ""}, ["ada", "bo"]),
+        ("week", {f"{n // 5}th/s{n}.py": HALF for n in range(10)}, [f"s{n}" for n in range(10)]),
         ("week", {"ada.ipynb": GOOD}, ["ada"]),
         ("week", {"ada.ipynb": notebook("x = 1"), "hw1.ipynb": GOOD}, ["ada", "hw1"]),
         ("week", {"ada/sums.ipynb": GOOD}, ["ada"]),
@@ -81,6 +91,12 @@ def test_several_arguments_are_students_unless_they_are_classes(tmp_path):
     assert keys(*(tmp_path / "x").iterdir()) == ["ada", "cy", "di"]
     write(tmp_path / "y", {"monday": pair, "friday": {"cy.py": HALF, "di.py": HALF}})
     assert keys(*(tmp_path / "y").iterdir()) == ["al", "bo", "cy", "di"]
+
+
+def test_a_class_is_found_in_a_zip_when_the_assignment_has_no_names(tmp_path):
+    outline = replace(OUTLINE, names=())
+    path = write(tmp_path / "week.zip", {"ada.ipynb": GOOD, "bo.ipynb": GOOD})
+    assert [upload.student for upload in find_uploads([path], outline).uploads] == ["ada", "bo"]
 
 
 def test_namesakes_never_share_a_key_whatever_the_case(tmp_path):
