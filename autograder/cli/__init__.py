@@ -21,7 +21,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            click.echo(f"Error: {error.format_message()}", err=True)
+            click.echo(f"Error: {' '.join(error.format_message().split())}", err=True)
             ctx.exit(2)
         except (UsageError, GraderFault, OSError) as error:
             click.echo(f"Error: {error}", err=True)
@@ -34,12 +34,5 @@ def main() -> None:
     """Build, check and grade machine-learning assignments."""
 
 
-main.add_command(audit)
-main.add_command(build)
-main.add_command(check)
-main.add_command(demo)
-main.add_command(export)
-main.add_command(grade)
-main.add_command(gradebook)
-main.add_command(new)
-main.add_command(review)
+for command in audit, build, check, demo, export, grade, gradebook, new, review:
+    main.add_command(command)

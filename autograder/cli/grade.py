@@ -1,6 +1,7 @@
 """`autograder grade`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,14 +33,7 @@ import click
 @click.option("--trusted", is_flag=True, help="Run the submissions unconfined, with your rights.")
 @click.pass_context
 def grade(
-    ctx: click.Context,
-    assignment: str,
-    submissions: tuple[Path, ...],
-    out: Path | None,
-    jobs: int | None,
-    roster: Path | None,
-    scheduler: str | None,
-    trusted: bool,
+    ctx: click.Context, assignment: str, submissions: tuple[Path, ...], **options: Any
 ) -> None:
     """Grade files, folders or an LMS download.
 
@@ -50,14 +44,4 @@ def grade(
     """
     from autograder.batch.run import grade_class
 
-    ctx.exit(
-        grade_class(
-            assignment,
-            submissions,
-            out,
-            jobs=jobs,
-            roster=roster,
-            scheduler=scheduler,
-            trusted=trusted,
-        )
-    )
+    ctx.exit(grade_class(assignment, submissions, **options))

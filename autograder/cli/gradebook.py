@@ -18,12 +18,15 @@ _folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path
 _undo = click.option("--undo", is_flag=True, help="Take it back.")
 
 
-@click.group()
-def gradebook() -> None:
+@click.group(invoke_without_command=True)
+@click.pass_context
+def gradebook(ctx: click.Context) -> None:
     """Late policy, extensions, adjustments, dropped questions and history.
 
     DIR is the --out folder of `grade`. Its files are updated after every change.
     """
+    if not ctx.invoked_subcommand:
+        click.echo(ctx.get_help())
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from pathlib import Path
 from autograder.errors import UsageError
 from autograder.exports.lms import Grades, Tell, fill_sheet
 from autograder.gradebook import Gradebook, Standing
+from autograder.gradebook.database import FILENAME
 from autograder.gradebook.sheet import inert, number
 from autograder.intake.roster import read_roster
 from autograder.records import Outline
@@ -38,8 +39,11 @@ def export(
         if about:
             say(f"{remark}: {', '.join(about[:_MAX_NAMED])}{more}.")
 
-    if roster and out.exists() and roster.exists() and out.samefile(roster):
-        raise UsageError("--out would overwrite the roster. Choose another name.")
+    sheet = read_roster(roster) if roster else None
+    for kept in roster, folder / "grades.csv", folder / "report.html", *folder.glob(f"{FILENAME}*"):
+        if kept and out.exists() and kept.exists() and out.samefile(kept):
+            what = "the roster" if kept is roster else kept
+            raise UsageError(f"--out would overwrite {what}. Choose another name.")
     with Gradebook.open(folder) as book:
         outline, settings, standings = book.outline, book.gradescope, list(book.standings())
         if book.unfinished:
@@ -64,13 +68,15 @@ def export(
             students=[one.student for one in standings if one.result.status != "missing"],
             totals={key: one.total for key, one in ready.items() if one.total is not None},
         )
-        sheet = read_roster(roster) if roster else None
         rows, count = fill_sheet(format, grades, sheet, tell, column=column, scale=scale)
         if not count:
             raise UsageError("No grade has a row in that sheet. Is it this assignment's?")
         text = _csv(rows, csv.QUOTE_ALL if format == "blackboard" else csv.QUOTE_MINIMAL)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(text.encode())
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(text.encode())
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise UsageError(f"{error.filename}: {error.strerror}. Choose another --out.") from None
     return count
 
 

@@ -212,6 +212,9 @@ def test_refusals(export, book, tmp_path):
     assert "No grade has a row" in export("moodle", MOODLE.replace("Participant 4", "P 9"))[1]
     sheet = str(tmp_path / "sheet.csv")
     assert "overwrite the roster" in export("canvas", CANVAS, "--out", sheet)[1]
+    assert "another --out" in export("otter", None, "--out", f"{sheet}/upload.csv")[1]
+    assert "overwrite" in export("otter", None, "--out", book.folder / "gradebook.sqlite")[1]
+    assert export("nowhere")[1].count("\n") == 1
     with pytest.raises(KeyboardInterrupt), book.run("new checks"):
         raise KeyboardInterrupt
     assert "has not finished" in export("otter")[1]
