@@ -93,6 +93,8 @@ def _student_error(raised: Raised, text: str) -> Failure:
     return Failure(
         f"Your code raised {text}",
         hint=hint,
-        symptom=next(symptoms, ""),
+        symptom=next(
+            symptoms, "Your code raises an exception that the docstring does not call for."
+        ),
         evidence=(builtin, raised.text),
     )

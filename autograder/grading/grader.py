@@ -175,7 +175,7 @@ class AssignmentGrader:
                 pace.so_far(self._result(submission, attempts, notebook.notes, diagnose=False))
 
         try:
-            with notebook, own_memory_limit(self.assignment.settings.limits.memory_mb):
+            with own_memory_limit(self.assignment.settings.limits.memory_mb), notebook:
                 limits = seconds or self.question_seconds
                 examination = Examination(
                     self.suite, notebook, limits, mentions, stop_early, pace, report

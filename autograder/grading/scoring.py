@@ -41,7 +41,7 @@ def _check_result(check: Check, attempt: Attempt, passed: bool) -> CheckResult:
     quoted = attempt.quotable.get(check, Verdict()) if failure else Verdict()
     outcome: Outcome = "passed" if passed else "failed" if failure else "skipped"
     message = ""
-    if isinstance(failure, NotAttempted):
+    if isinstance(failure, NotAttempted) and not attempt.passed:
         outcome, message = "not_attempted", _NOT_ATTEMPTED
     elif outcome == "skipped":
         lost = attempt.failed_with(Forbidden)

@@ -1,6 +1,6 @@
 """The student's own modules, in which a statement that fails also costs only itself."""
 
-import __future__
+from __future__ import annotations  # `compile` hands this on to the student's modules.
 
 import ast
 import sys
@@ -22,14 +22,11 @@ def forgive(shell: Shell) -> None:
     def execute(path: str, names: dict[str, Any]) -> None:
         with tokenize.open(path) as file:
             source = file.read()
-        flags = 0
         for node in parse(source, path, main=names["__name__"] == "__main__"):
             try:
                 if isinstance(node, SyntaxError):
                     raise node
-                code = compile(ast.Module([node], []), path, "exec", flags)
-                flags |= code.co_flags & __future__.annotations.compiler_flag
-                exec(code, names)
+                exec(compile(ast.Module([node], []), path, "exec"), names)
             except BaseException as error:
                 cause = f"{Path(path).name}, line {node.lineno}: {type(error).__name__}: {error}"
                 shell.notice = shell.notice or cause

@@ -105,6 +105,7 @@ class Runner:
     def forgive(self, wanted: list[str]) -> None:
         """Depart from Jupyter where it would lose a right answer under one of these names."""
         self._keeper.wanted = wanted
+        self._flags |= __future__.annotations.compiler_flag  # They may name what is not installed.
         helpers.forgive(self.shell)
         self.shell.user_ns["__file__"] = str(Path("notebook.py").absolute())
         self.shell.magics_manager.magics["line"]["reset"] = lambda _: None
@@ -153,6 +154,9 @@ class Runner:
 
     def fork(self, forbidden: tuple[str, ...] | None, seed: int) -> int:
         """Serve the connection waiting in the hatch from a copy of this process."""
+        for limit in resource.RLIMIT_NPROC, resource.RLIMIT_NOFILE:
+            with suppress(ValueError):  # The notebook may have used up all but the reserve.
+                resource.setrlimit(limit, resource.getrlimit(limit)[1:] * 2)
         (descriptor,) = socket.recv_fds(self._hatch, 1, 1)[1]
         with socket.socket(fileno=descriptor) as connection:
             if pid := _fork_patiently():
@@ -193,8 +197,6 @@ def _import_from_here() -> None:
 
 def _fork_patiently() -> int:
     """Processes that were just killed count against the limit until they are reaped."""
-    with suppress(ValueError):  # Leftover threads may have used up all but this reserve.
-        resource.setrlimit(resource.RLIMIT_NPROC, resource.getrlimit(resource.RLIMIT_NPROC)[1:] * 2)
     for _ in range(100):
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import builtins
+import concurrent.futures
 import getpass
 import itertools
 import pdb
@@ -11,6 +12,11 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, module_from_spec
+from multiprocessing import context, pool
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -72,6 +78,8 @@ def make_shell() -> Shell:
     _quieten_magics(shell)
     _answer_prompts()
     _stand_in_for_otter()
+    _use_threads_for_pools()
+    _stand_in_for_tqdm()
 
     import matplotlib.pyplot as plt
 
@@ -119,3 +127,46 @@ def _stand_in_for_otter() -> None:
     otter = sys.modules["otter"] = ModuleType("otter")
     notebook = SimpleNamespace(**dict.fromkeys(methods, _nothing))
     vars(otter).update(Notebook=lambda *_, **__: notebook)
+
+
+def _use_threads_for_pools() -> None:
+    """Processes would need locks in shared memory, which the sandbox has none of."""
+
+    def threads(_: object = None, *args: Any, processes: object = None, **kwargs: Any) -> Any:
+        return pool.ThreadPool(1, *args, **kwargs)
+
+    class Executor(concurrent.futures.ThreadPoolExecutor):
+        def __init__(self, *_: object, **__: object) -> None:
+            super().__init__(1)
+
+    context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[assignment,method-assign,return-value]
+    vars(sys.modules["multiprocessing"])["Pool"] = threads
+    vars(concurrent.futures)["ProcessPoolExecutor"] = Executor
+
+
+class _Bar:
+    """A progress bar that shows nothing."""
+
+    write = staticmethod(_nothing)
+
+    def __init__(self, iterable: Iterable[Any] = (), *_: object, **__: object) -> None:
+        self._iterable = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._iterable)
+
+    def __enter__(self) -> _Bar:
+        return self
+
+    def __getattr__(self, _: str) -> Any:
+        return _nothing
+
+    __exit__ = _nothing
+
+
+def _stand_in_for_tqdm() -> None:
+    """A progress bar in a training loop should not cost the answer where it is not installed."""
+    missing = [] if find_spec("tqdm") else ["tqdm", "tqdm.auto"]
+    for name in missing + ["tqdm.notebook"] * bool(missing or not find_spec("ipywidgets")):
+        module = sys.modules[name] = module_from_spec(ModuleSpec(name, None, is_package=True))
+        vars(module).update(tqdm=_Bar, trange=lambda *args, **_: _Bar(range(*args)))

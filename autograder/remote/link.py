@@ -249,7 +249,7 @@ def _raise(raised: Raised) -> NoReturn:
     __tracebackhide__ = True
     kind = builtin_class(raised)
     if kind is NotImplementedError:
-        raise NotAttempted(f"Not attempted: a stub still raises.\n{raised.where}".strip())
+        raise NotAttempted(f"Your code raises NotImplementedError.\n{raised.where}".strip())
     if raised.kind == "ForbiddenCall":
         raise Forbidden(
             f"Your code calls `{raised.text}`.",

@@ -6,6 +6,7 @@ This runs beside the student's code. It catches shortcuts, not someone who sets 
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -49,10 +50,12 @@ class Tripwire:
         before, self._called = sys.getprofile(), ""
         self._wrap_ufuncs()
         sys.setprofile(self._on_event)
+        threading.setprofile(self._on_event)
         try:
             yield
         finally:
             sys.setprofile(before)
+            threading.setprofile(None)
             while self._swapped:
                 names, name, original = self._swapped.pop()
                 names[name] = original

@@ -45,7 +45,7 @@ class Confinement:
         _limit(resource.RLIMIT_NPROC, tasks, reserve=limits.processes // 2)
         _limit(resource.RLIMIT_DATA, psutil.Process().memory_info().data + (limits.memory_mb << 20))
         _limit(resource.RLIMIT_FSIZE, limits.disk_mb << 20)
-        _limit(resource.RLIMIT_NOFILE, 256)
+        _limit(resource.RLIMIT_NOFILE, 256, reserve=32)
         _limit(resource.RLIMIT_CORE, 0)
 
         if self._fence == "chroot":

@@ -41,6 +41,11 @@ BODIES = {
     "misspells": ("return x.std() * on", "not defined"),
     "uses a library": ("return scipy.stats.tstd(x, ddof=0)", "library"),
     "uses a library's ufunc": ("return scipy.special.exp10(np.log10(x.std()))", "library"),
+    "uses a library in a thread": (
+        "return ThreadPoolExecutor().submit(lambda: scipy.stats.tstd(x, ddof=0)).result()",
+        "library",
+    ),
+    "raises": ("raise KeyError", "does not call for"),
     "hides a library call": (
         "with suppress(BaseException): scipy.stats.tstd(x)\n    return x.std()",
         "library",
@@ -52,6 +57,7 @@ BODIES = {
 }
 IMPORTS = """
 import ctypes, itertools, mmap, os, sys, time, unittest.mock, scipy.stats, scipy.special
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 """
 INDEPENDENT = "def standardize(x):\n    return (x - x.mean()) / x.std() if np.ptp(x) else 0 * x"
@@ -112,6 +118,11 @@ def test_a_stub_is_not_attempted_and_its_demonstration_draws_no_note(grade):
     result = grade("def spread(x):\n    raise NotImplementedError", "spread(1)")
     assert {check.outcome for check in result.questions[0].checks} == {"not_attempted"}
     assert (result.score, result.notes) == (0, ())
+
+
+def test_a_half_right_answer_that_raises_as_a_stub_does_was_attempted(grade):
+    half = "def spread(x):\n    if len(x) != 8: raise NotImplementedError\n    return x.std()"
+    assert [check.outcome for check in grade(half).questions[0].checks] == ["passed", "failed"]
 
 
 def test_a_misspelt_name_is_pointed_out(grade):

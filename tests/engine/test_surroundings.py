@@ -35,9 +35,16 @@ HARMLESS = {
     "thread pools": "import threadpoolctl\nassert threadpoolctl.threadpool_info()",
     "shadowed builtins": "max = list = type = 3",
     "warnings as errors": "import warnings\nwarnings.simplefilter('error')",
+    "pools": "import multiprocessing as mp, concurrent.futures as cf\n"
+    "for pool in mp.Pool(processes=99), mp.pool.ThreadPool(2), cf.ProcessPoolExecutor(2):\n"
+    "    with pool: assert list(pool.map(abs, [-1, 2])) == [1, 2]",
+    "tqdm not installed": "import autograder.notebook.shell as shell\n"
+    "shell.find_spec = lambda _: None\nshell._stand_in_for_tqdm()\n"
+    "from tqdm.notebook import tqdm, trange\nassert list(trange(2, desc='x')) == [0, 1]\n"
+    "with tqdm(total=1) as bar: bar.update()",
     "reset": "x = 1\n%reset -f\nassert x",
     "own file": "import os\nos.path.dirname(__file__)",
-    "future import": "from __future__ import annotations\ndef f(x: Unknown): pass",
+    "annotations": "def f(x: torch.Tensor): pass\nfrom __future__ import annotations",
 }
 REPORTED = {
     "error": ("1 / 0", "ZeroDivisionError"),
@@ -108,8 +115,9 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
             id="memory kept",
         ),
         pytest.param([THREADS, "ANSWER"], id="every thread taken"),
+        pytest.param(["ANSWER", "fs = []\nwhile True: fs.append(open('f', 'w'))"], id="open files"),
         pytest.param(
-            ["ANSWER", "del spread", "def spread(x: Array):\n    return x.std()", "Array = list"],
+            ["ANSWER", "del spread", "def spread(x, k=ZERO):\n    return x.std()", "ZERO = 0"],
             id="run out of order",
         ),
     ],
