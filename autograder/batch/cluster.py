@@ -20,7 +20,8 @@ from msgspec.structs import replace
 
 from autograder.batch import terminal
 from autograder.batch.node import Node, Parcel
-from autograder.batch.outcome import ATTEMPTS, Outcome, fault, read
+from autograder.batch.outcome import Outcome, fault, read
+from autograder.batch.pool import ATTEMPTS
 from autograder.errors import GraderFault, UsageError
 from autograder.intake.uploads import Upload
 from autograder.records import Outline, Result, Submission, Work

@@ -1,21 +1,28 @@
 """Choosing and preparing the grader for an assignment."""
 
+from __future__ import annotations
+
 import os
-import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.course.assignment import Assignment
 from autograder.course.settings import Gradescope
 from autograder.errors import UsageError
+from autograder.intake.definitions import imports
 from autograder.intake.uploads import Upload
-from autograder.records import Grader, Outline
+from autograder.records import Outline
+from autograder.sandbox.policy import Policy
+
+if TYPE_CHECKING:
+    from autograder.grading.grader import AssignmentGrader
+    from autograder.otter_bundle.grader import BundleGrader
 
 SAMPLE_SIZE = 16
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))", re.M)
 
 
 def find_assignment(name_or_path: str) -> Assignment | Path:
@@ -39,20 +46,22 @@ def gradescope_settings(assignment: Assignment | Path) -> Gradescope:
     return assignment.settings.gradescope if isinstance(assignment, Assignment) else Gradescope()
 
 
+def use_one_thread() -> None:
+    """Workers fill the cores, and BLAS threads do not survive a fork. Call before NumPy loads."""
+    from autograder.sandbox.nursery import THREADS
+
+    os.environ.update(THREADS)
+
+
 def open_grader(
     assignment: Assignment | Path,
     *,
     trusted: bool = False,
     private: Sequence[Path] = (),
     preload: Sequence[str] = (),
-) -> Grader:
-    """A grader that is not yet entered. This is cheap."""
-    # Workers fill the cores already, and BLAS threads do not survive a fork. NumPy reads these
-    # when it is first imported.
-    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
-        os.environ[f"{library}_THREADS"] = "1"
-    from autograder.sandbox.policy import Policy
-
+) -> AssignmentGrader | BundleGrader:
+    """A grader that is not yet entered."""
+    use_one_thread()
     policy = Policy(trusted=trusted, private=tuple(private), preload=tuple(preload))
     if isinstance(assignment, Assignment):
         from autograder.grading.grader import AssignmentGrader
@@ -74,14 +83,10 @@ def common_imports(uploads: Sequence[Upload], outline: Outline) -> tuple[str, ..
             own = {
                 part.removesuffix(".py") for name in submission.files for part in name.split("/")
             }
-            own.add("otter")  # The sandbox has a light stand-in.
+            own |= {"", "otter"}  # The sandbox has a light stand-in for Otter.
             code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
-            counts.update(name for name in _imports(code) if name.partition(".")[0] not in own)
+            paths = [module.split(".") for module in imports(code)]
+            counts.update(
+                {".".join(path[:depth]) for path in paths if path[0] not in own for depth in (1, 2)}
+            )
     return tuple(sorted(name for name, count in counts.items() if count > 1))
-
-
-def _imports(code: str) -> set[str]:
-    """Packages and their subpackages, found by pattern, as a cell need not parse."""
-    clauses = (part for found in _IMPORT.findall(code) for part in "".join(found).split(","))
-    paths = [clause.split()[0].split(".") for clause in clauses if clause.strip()]
-    return {".".join(path[:depth]) for path in paths if path[0] for depth in (1, 2)}

@@ -40,9 +40,10 @@ def pack(assignment: Assignment | Path) -> tuple[dict[str, bytes], str]:
         return {path.name: path.read_bytes() for path in both if path.exists()}, assignment.name
     folder, secrets, course = assignment.folder, assignment.secrets, assignment.course
     shared = (parent / "conftest.py" for parent in (course, folder.parent, secrets.parent))
+    trees = folder, folder / "data", secrets  # `data/` may be a link, which `rglob` passes by.
     files = {
         path.relative_to(course).as_posix(): path.read_bytes()
-        for path in (*folder.rglob("*"), *secrets.rglob("*"), *shared)
+        for path in (*(path for tree in trees for path in tree.rglob("*")), *shared)
         if path.is_file() and "__pycache__" not in path.parts
     }
     return files, folder.relative_to(course).as_posix()

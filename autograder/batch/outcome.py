@@ -1,13 +1,15 @@
-"""One submission's way to a result, whatever goes wrong."""
+"""Submissions' way to their results, whatever goes wrong."""
 
 import traceback
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
+from autograder.batch.pool import run_forked
 from autograder.errors import GraderFault, Unreadable
 from autograder.intake.uploads import Upload
 from autograder.records import Grader, Outline, Result, Submission, Work
-
-ATTEMPTS = 3  # For a submission whose worker dies.
 
 
 class Outcome(NamedTuple):
@@ -40,3 +42,18 @@ def grade(grader: Grader, submission: Submission) -> Result:
         return grader.grade(submission)
     except Exception as error:
         return fault(error)
+
+
+def grade_locally(
+    grader: Grader, uploads: Sequence[Upload], jobs: int | None
+) -> Generator[Outcome, None, None]:
+    """Grade in forks of an entered grader, and yield each outcome as it comes."""
+
+    def task(upload: Upload) -> tuple[Result, Work | None]:
+        found = read(upload, grader.outline)
+        return found.result if isinstance(found, Outcome) else grade(grader, found), found.work
+
+    with closing(run_forked([partial(task, upload) for upload in uploads], jobs)) as finished:
+        for index, value in finished:
+            result, work = (fault(value), None) if isinstance(value, Exception) else value
+            yield Outcome(uploads[index], result, work)

@@ -1,26 +1,33 @@
-"""Workers forked from a warm grader, which are replaced if they die and never outlive it."""
+"""Forked workers, which are replaced if they die and never outlive their parent."""
 
 import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from typing import TypeVar
 
-from autograder.batch.outcome import ATTEMPTS, Outcome, fault, grade, read
-from autograder.intake.uploads import Upload
-from autograder.records import Grader, Submission
+from autograder.errors import GraderFault
+
+T = TypeVar("T")
+ATTEMPTS = 3  # For a task whose worker dies.
 
 
-def grade_locally(
-    grader: Grader, uploads: Sequence[Upload], jobs: int
-) -> Generator[Outcome, None, None]:
-    """Grade in `jobs` processes, and yield each outcome as it comes. `grader` must be entered."""
-    waiting = deque(range(len(uploads)))
+def run_forked(
+    tasks: Sequence[Callable[[], T]], jobs: int | None = None
+) -> Generator[tuple[int, T | Exception], None, None]:
+    """Yield each task's position and its value or exception, as they come.
+
+    Workers inherit the tasks, so only what comes back is pickled. By default each core has one.
+    """
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    waiting = deque(range(len(tasks)))
     deaths: Counter[int] = Counter()
     workers: dict[Connection, BaseProcess] = {}
     busy: dict[Connection, int] = {}
@@ -30,7 +37,7 @@ def grade_locally(
     def start() -> Connection:
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.get_context("fork").Process(
-            target=_work, args=(grader, uploads, theirs, lifeline)
+            target=_work, args=(tasks, theirs, lifeline)
         )
         process.start()
         workers[ours] = process
@@ -51,7 +58,7 @@ def grade_locally(
 
     try:
         while waiting or busy:
-            while waiting and len(workers) < jobs:
+            while waiting and len(workers) < (jobs or cores or 1):
                 assign(start())
             ready = wait(list(busy), timeout=1)
             # A dead worker's pipe stays open as long as any child of it lives.
@@ -60,21 +67,22 @@ def grade_locally(
                 try:
                     if not worker.poll():
                         raise EOFError
-                    outcome = Outcome(uploads[index], *worker.recv())
+                    value = worker.recv()
                 except (EOFError, OSError):
                     code = stop(worker)
                     deaths[index] += 1
                     if deaths[index] < ATTEMPTS:
                         waiting.append(index)
                         continue
-                    cause = f"Its worker died {ATTEMPTS} times, last with exit code {code}."
-                    outcome = Outcome(uploads[index], fault(cause))
+                    value = GraderFault(
+                        f"A worker died {ATTEMPTS} times, last with exit code {code}."
+                    )
                 else:
                     if waiting:
                         assign(worker)  # First, so that it works while we save.
                     else:
                         stop(worker)
-                yield outcome
+                yield index, value
     finally:
         for worker in list(workers):
             stop(worker)
@@ -83,17 +91,18 @@ def grade_locally(
 
 
 def _work(
-    grader: Grader, uploads: Sequence[Upload], parent: Connection, lifeline: tuple[int, int]
+    tasks: Sequence[Callable[[], object]], parent: Connection, lifeline: tuple[int, int]
 ) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # The parent answers Ctrl-C.
     os.close(lifeline[1])
     exit_when_closed(lifeline[0])
     while True:
-        found = read(uploads[parent.recv()], grader.outline)
-        if isinstance(found, Submission):
-            parent.send((grade(grader, found), found.work))
-        else:
-            parent.send((found.result, found.work))
+        task = tasks[parent.recv()]
+        try:
+            value = task()
+        except Exception as error:
+            value = error
+        parent.send(value)
 
 
 def exit_when_closed(pipe: int, clean_up: Callable[[], object] = lambda: None) -> None:

@@ -1,11 +1,10 @@
 """`grade`: from the files that were handed in to a gradebook and its outputs."""
 
-import os
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +12,7 @@ from filelock import FileLock, Timeout
 
 from autograder.batch import graders, terminal
 from autograder.batch.enrol import updated_students
-from autograder.batch.outcome import Outcome, fault
-from autograder.batch.pool import grade_locally
+from autograder.batch.outcome import Outcome, fault, grade_locally
 from autograder.batch.publish import publish, publish_students, refuse_foreign_grades
 from autograder.errors import GraderFault, UsageError
 from autograder.gradebook import Gradebook, Student
@@ -61,8 +59,8 @@ def grade_class(
             return
         # The sandbox itself may have been killed, so errors get a second chance in a fresh one.
         again = []
-        warm = open_grader(preload=preload) if preload else grader
-        with closing(_grade_here(warm, some, jobs)) as outcomes:
+        grader.policy = replace(grader.policy, preload=preload)
+        with closing(_grade_here(grader, some, jobs)) as outcomes:
             for outcome in outcomes:
                 if outcome.result.status == "error":
                     again.append(outcome.upload)
@@ -124,14 +122,13 @@ def _teams(pending: Sequence[Upload], digests: dict[str, str]) -> dict[str, list
 def _grade_here(
     grader: Grader, uploads: Sequence[Upload], jobs: int | None
 ) -> Generator[Outcome, None, None]:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     with ExitStack() as stack:
         try:
             stack.enter_context(grader)
         except GraderFault as error:
             yield from (Outcome(upload, fault(error)) for upload in uploads)
         else:
-            yield from grade_locally(grader, uploads, jobs or cores or 1)
+            yield from grade_locally(grader, uploads, jobs)
 
 
 def _save(

@@ -1,12 +1,8 @@
 """`autograder audit`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
-
 import click
 
-if TYPE_CHECKING:
-    from autograder.grading.grader import AssignmentGrader
+from autograder.cli.build import named_or_all
 
 
 @click.command()
@@ -20,21 +16,17 @@ def audit(ctx: click.Context, assignments: tuple[str, ...]) -> None:
 
     Exits with 1 if a wrong answer passes, a right one fails, or a check proves nothing.
     """
-    from autograder.batch.graders import open_grader
-    from autograder.course.assignment import Assignment, assignment_folders
-    from autograder.errors import UsageError
+    from autograder.batch.graders import use_one_thread
 
-    chosen = [Assignment.find(name) for name in assignments]
-    chosen = chosen or [Assignment.load(folder) for folder in assignment_folders(Path.cwd())]
-    if not chosen:
-        raise UsageError("There are no assignments here. Run this in a course, or name a folder.")
+    use_one_thread()
+    from autograder.audit.auditor import Auditor
+    from autograder.audit.findings import show
+    from autograder.grading.grader import AssignmentGrader
+    from autograder.sandbox.policy import Policy
+
     clean = True
-    for assignment in chosen:
-        grader = open_grader(assignment, trusted=True)  # It must come before NumPy's import.
-        from autograder.audit.auditor import Auditor
-        from autograder.audit.findings import show
-
-        result = Auditor(cast("AssignmentGrader", grader)).run()
+    for assignment in named_or_all(assignments):
+        result = Auditor(AssignmentGrader(assignment, Policy(trusted=True))).run()
         show(result)
         clean &= not result.problems
     ctx.exit(0 if clean else 1)

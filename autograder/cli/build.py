@@ -1,10 +1,26 @@
 """`autograder build`."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from autograder.errors import UsageError
+
+if TYPE_CHECKING:
+    from autograder.course.assignment import Assignment
+
+
+def named_or_all(names: tuple[str, ...]) -> list[Assignment]:
+    """The named assignments or, with no names, all in this course."""
+    from autograder.course.assignment import Assignment, assignment_folders
+
+    names = names or tuple(map(str, assignment_folders(Path.cwd())))
+    if not names:
+        raise UsageError("There are no assignments here. Start one with `autograder new NAME`.")
+    return [Assignment.find(name) for name in names]
 
 
 @click.command()
@@ -27,12 +43,8 @@ def build(ctx: click.Context, assignments: tuple[str, ...], out: Path, check: bo
     """
     from autograder.authoring.build import build_assignment
     from autograder.authoring.handout import stale_files
-    from autograder.course.assignment import Assignment, assignment_folders
 
-    names = assignments or [str(folder) for folder in assignment_folders(Path.cwd())]
-    if not names:
-        raise UsageError("There are no assignments here. Start one with `autograder new NAME`.")
-    found = [Assignment.find(name) for name in names]
+    found = named_or_all(assignments)
     if check:
         stale = [f"{each.name}/{file}" for each in found for file in stale_files(each)]
         for file in stale:

@@ -33,7 +33,7 @@ import click
 @click.option("--trusted", is_flag=True, help="Run the submissions unconfined, with your rights.")
 @click.pass_context
 def grade(
-    ctx: click.Context, assignment: str, submissions: tuple[Path, ...], **options: Any
+    ctx: click.Context, /, assignment: str, submissions: tuple[Path, ...], **options: Any
 ) -> None:
     """Grade files, folders or an LMS download.
 

@@ -46,7 +46,7 @@ class BundleGrader:
     def __init__(self, path: Path, policy: Policy) -> None:
         self._path, self._options = path, path.with_suffix(".toml")
         self._bundle = bundle = read_bundle(path)
-        self._policy = replace(policy, private=(*policy.private, path))
+        self.policy = replace(policy, private=(*policy.private, path))
         name = bundle.config.assignment_name or _TIME_STAMP.sub("", path.stem)
         possible = sum(question.points for question in bundle.questions.values())
         self.outline = Outline(
@@ -58,13 +58,13 @@ class BundleGrader:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self._policy, self._path, self._options)
+        return fingerprint(self.policy, self._path, self._options)
 
     def __enter__(self) -> BundleGrader:
         for doubt in self._bundle.doubts:
             logging.getLogger(__name__).warning(doubt)
         imports = imports_in("\n".join(q.source for q in self._bundle.questions.values()))
-        policy = replace(self._policy, preload=(*imports, *self._policy.preload))
+        policy = replace(self.policy, preload=(*imports, *self.policy.preload))
         with ExitStack() as stack:
             self._sandbox = stack.enter_context(Sandbox(policy, self._bundle.limits, PROGRAM))
             self._sandbox.verify()

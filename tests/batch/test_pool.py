@@ -6,7 +6,7 @@ import signal
 from gradebook_samples import OUTLINE, graded
 
 from autograder.batch.graders import common_imports
-from autograder.batch.pool import grade_locally
+from autograder.batch.outcome import grade_locally
 from autograder.intake.uploads import find_uploads
 
 
