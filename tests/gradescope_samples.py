@@ -4,10 +4,10 @@ import io
 import shutil
 import zipfile
 
+from autograder.authoring.gradescope import gradescope_zip
 from autograder.authoring.notebooks import fill, notebook_bytes
 from autograder.course.assignment import Assignment
 from autograder.course.template import make_template
-from autograder.gradescope.bundle import gradescope_zip
 from autograder.grading.grader import AssignmentGrader
 from autograder.sandbox.policy import PACKAGE, Policy
 

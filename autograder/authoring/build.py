@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autograder.authoring.files import write_folder
+from autograder.authoring.gradescope import gradescope_zip
 from autograder.authoring.handout import (
     handout_zip,
     template_files,
@@ -13,7 +14,6 @@ from autograder.authoring.leaks import refuse_leaks
 from autograder.authoring.trial import try_out
 from autograder.course.assignment import Assignment
 from autograder.errors import UsageError
-from autograder.gradescope.bundle import gradescope_zip
 from autograder.records import Outline
 
 

@@ -12,8 +12,8 @@ from otter.run import AutograderConfig
 from otter.test_files.ok_test import run_doctest
 from otter_samples import function_file, ok_file, passes, submission, write_bundle
 
+from autograder.authoring.gradescope import OTTER_PLUGIN
 from autograder.errors import UsageError
-from autograder.gradescope.bundle import OTTER_PLUGIN
 from autograder.otter_bundle.bundle import Config, read_bundle
 from autograder.otter_bundle.grader import BundleGrader
 from autograder.otter_bundle.questions import read_question, share_points

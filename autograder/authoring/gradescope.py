@@ -1,7 +1,6 @@
 """Making `NAME-gradescope.zip`."""
 
 import json
-from pathlib import Path
 
 from autograder.authoring.files import read_folder, zip_bytes
 from autograder.authoring.wheel import make_wheel
@@ -16,9 +15,7 @@ OTTER_PLUGIN = "autograder.gradescope.otter_plugin.Plugin"
 def gradescope_zip(assignment: Assignment, outline: Outline) -> bytes:
     """The two scripts, what they install, and a course of this one assignment."""
     own = assignment.settings.requirements
-    texts = {
-        name: Path(__file__).with_name(name).read_text() for name in ("setup.sh", "run_autograder")
-    }
+    texts = {name: pins.PINS.with_name(name).read_text() for name in ("setup.sh", "run_autograder")}
     texts |= {
         "requirements.txt": "\n".join([*pins.requirements(own), ""]),
         "pins.txt": "\n".join([*pins.pins(own), ""]),
