@@ -6,8 +6,8 @@ from autograder import expect
 LOG_ROUNDING = 4e-7
 
 VECTOR = (
-    "Your path is right from a number, but not from a vector. Move all the coordinates in one "
-    "step, and store each point as an array of its own: `x -= ...` changes those already stored."
+    "Your path is right from a number, but not from a vector. Follow your code through two steps "
+    "from one: each takes the gradient at the whole latest point, and stores a new array."
 )
 OVERSHOOT = (
     "Your result goes wrong when the learning rate is large. Take every step in full, even if "
@@ -21,9 +21,9 @@ FAR_OUT = (
     "Your sigmoid goes wrong far from 0. An exponential overflows beyond about 709, and infinity "
     "over infinity is NaN; clipping or rounding too soon loses the tails."
 )
-LONG_RUN = (
-    "Your fit is right for a few epochs, but not for many. Run every epoch at the same rate, "
-    "with no early stop or upper limit."
+CLASSIFIER = (
+    "Your fit is right on short runs, but does not separate two equally large classes on a long "
+    "one. Update both `w` and `b` in every epoch, whatever the labels and the loss."
 )
 
 

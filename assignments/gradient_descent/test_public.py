@@ -120,7 +120,7 @@ def test_logistic_loss_falls(student):
     expect.close(losses, want, name="losses", atol=tools.LOG_ROUNDING)
 
 
-@check("fit_logistic", hint=tools.LONG_RUN)
+@check("fit_logistic", hint=tools.CLASSIFIER)
 def test_classifier_example(student):
     """On two separate classes, at least 90% of held-out rows are predicted right."""
     tools.expect_classifier(student, np.random.default_rng(0))

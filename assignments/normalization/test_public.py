@@ -40,11 +40,11 @@ def test_terms_example(student, method):
 
 
 @check("normalize", points=0.5, hint=tools.CONSTANT)
-@pytest.mark.parametrize(("method", "low"), [("min_max", 0), ("z_score", -1)])
-def test_constant_example(student, method, low):
+@each_method
+def test_constant_example(student, method):
     """A column of sevens becomes zeros."""
-    Z, _, _ = tools.normalized(student, np.array([[7.0, 100], [7, 900]]), method)
-    expect.close(Z, [[0, low], [0, 1]], name="Z")
+    Z, _, _ = tools.normalized(student, X * [0, 1] + [7, 0], method)
+    expect.close(Z, SCALED[method] * [0, 1], name="Z")
 
 
 @check("normalize", points=0.5, hint=tools.UNKNOWN_METHOD)

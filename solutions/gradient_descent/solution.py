@@ -4,7 +4,8 @@ import numpy as np
 def gradient_descent(gradient, x0, learning_rate, steps):
     """Return the `steps + 1` points that descent visits, with `x0` first.
 
-    `gradient` is a function: `gradient(x)` gives the gradient at the point `x`.
+    `gradient` is a function: `gradient(x)` gives the gradient at the point `x`, which has the
+    shape of `x0`. Leave what it returns unchanged: that may be `x` itself.
     `x0` is a number or an (n,) array, of floats or integers; the result is then (steps + 1,) or
     (steps + 1, n), and may be a list.
     Take exactly `steps` steps, which may be 0, all at the same rate: do not stop early or clip,

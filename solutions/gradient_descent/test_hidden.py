@@ -2,6 +2,7 @@ import gradient_descent_tools as tools
 import numpy as np
 
 from autograder import check, expect
+from autograder.remote.failure import Failure
 
 INTEGERS = (
     "Your code goes wrong on integers. An array made from them by `array`, `copy` or `zeros_like` "
@@ -14,6 +15,10 @@ SHAPES = (
 SCALES = (
     "Your result goes wrong on very small or very large values. Take every step in full: do not "
     "clip, round, use float32, or stop when the changes are small."
+)
+LONG_RUN = (
+    "Your fit goes wrong on a long run, or once the loss is small or steady. Run every epoch at "
+    "the same rate, with no early stop or upper limit."
 )
 NO_EPOCHS = "With 0 epochs nothing is updated: `w` and `b` are zeros, and `losses` is empty."
 OTHER_SHAPES = (1, 3), (9, 1), (1, 1), (4, 4), (2, 7), (1100, 2)
@@ -70,6 +75,20 @@ def expect_fit(student, reference, name, *arguments):
     expect_losses(name, *expect_parameters(student, reference, name, *arguments))
 
 
+def expect_any_table(student, reference, name, draw, rng, learning_rate):
+    for m, n in OTHER_SHAPES:
+        expect_fit(student, reference, name, *draw(rng, m, n), learning_rate, 3)
+    X, y = draw(rng)
+    X = np.c_[np.ones(len(X)), X[:, [0, 0]], np.zeros(len(X))]
+    rows = [*range(len(X)), 0, 0]
+    hint = (
+        "Your fit goes wrong when a column is constant, or a row or column repeats. Each counts "
+        "like any other, and `b` is fitted even beside a column of ones."
+    )
+    arguments = X[rows], y[rows], learning_rate, 3
+    expect_parameters(student, reference, name, *arguments, hints=(hint, hint))
+
+
 def expect_first_updates(student, reference, name, X, y, learning_rate):
     w, b, _ = tools.fitted(getattr(student, name), X, y, 1e-30, 1)
     misshapen = (
@@ -85,13 +104,16 @@ def expect_first_updates(student, reference, name, X, y, learning_rate):
         "both from zeros, and multiply each update by `learning_rate`.",
     )
     weights = (
-        "Your first update of `w` is wrong. Compare it with the lesson's gradient: its sign, its "
-        "constant factor, and the mean over all the rows."
+        "Your very first update of `w` is wrong. Compare it, term by term, with the lesson's "
+        "gradient, for `X` and `y` as given and predictions made before any parameter moves."
     )
-    bias = "Your first update of `w` is right, but not that of `b`. Check the bias's gradient."
+    bias = (
+        "Your first update of `w` is right, but not that of `b`. It should move once in each "
+        "epoch, by its gradient over all the rows."
+    )
     later = (
-        "Your first update is right, but not your second. Each epoch needs new predictions, from "
-        "the current `w` and `b`, and a gradient of its own at the same rate."
+        "Your first update is right, but not your second. Look for what shows only once `w` and "
+        "`b` are not zero: a term missing or added, or a value kept from the epoch before."
     )
     for epochs, hints in (1, (weights, bias)), (2, (later, later)):
         expect_parameters(student, reference, name, X, y, learning_rate, epochs, hints=hints)
@@ -120,15 +142,32 @@ def test_path(student, reference, rng):
 @check("gradient_descent", points=2, hint=tools.VECTOR)
 def test_vectors(student, reference, rng):
     """Follows any gradient from a vector."""
-    for n, steps in (3, 5), (4, 3), (1, 2), (30, 1):
+    for n, steps in (3, 5), (4, 3), (30, 1):
         expect_path(student, reference, valley, rng.uniform(-4, 4, n), 0.3, steps)
+    try:  # Only a function in the student's own process can return the very array that it gets.
+        identity = student.np.asarray
+    except (Failure, AttributeError):
+        return
+    x0 = rng.uniform(1, 4, 3)
+    hint = (
+        "You change the array that `gradient` returns, as `slope *= rate` does, or the point "
+        "while you still need its gradient. The two may be one array: build a new one."
+    )
+    path = student.gradient_descent(identity, x0, 0.3, 2)
+    expect.close(path, np.outer([1, 0.7, 0.49], x0), name="the path", hint=hint)
 
 
-@check("gradient_descent", points=0.5, hint="With 0 steps, the path holds `x0` and nothing else.")
-def test_no_steps(student, reference, rng):
-    """Takes no step, or one."""
+@check(
+    "gradient_descent",
+    points=0.5,
+    hint="Your path goes wrong with no step, one step or a vector of one entry. It still has "
+    "`steps + 1` points, and those that `gradient` gets keep the shape of `x0`.",
+)
+def test_smallest(student, reference, rng):
+    """Takes no step or one, and starts from a vector of one entry."""
     for x0, steps in (2.5, 0), (rng.normal(size=3), 0), (2.5, 1):
         expect_path(student, reference, valley, x0, 0.3, steps)
+    expect_path(student, reference, lambda x: np.eye(1) @ x, rng.normal(size=1), 0.3, 2)
 
 
 @check(
@@ -186,9 +225,8 @@ def test_linear_losses(student, reference, rng):
 
 @check("fit_linear", points=0.5, hint=SHAPES)
 def test_linear_shapes(student, reference, rng):
-    """Fits tables of any shape."""
-    for m, n in OTHER_SHAPES:
-        expect_fit(student, reference, "fit_linear", *line(rng, m, n), 0.03, 3)
+    """Fits tables of any shape, with constant columns and repeats too."""
+    expect_any_table(student, reference, "fit_linear", line, rng, 0.03)
 
 
 @check("fit_linear", points=0.5, hint=NO_EPOCHS)
@@ -198,13 +236,15 @@ def test_linear_no_epochs(student, reference, rng):
         expect_fit(student, reference, "fit_linear", *line(rng), 0.03, epochs)
 
 
-@check("fit_linear", points=0.5, hint=tools.LONG_RUN)
+@check("fit_linear", points=0.5, hint=LONG_RUN)
 def test_linear_long_run(student, reference, rng):
-    """Keeps going on a long, slow run."""
-    expect_fit(student, reference, "fit_linear", *line(rng, 5, 2), 0.0005, 1050)
+    """Keeps going on a long, slow run, and when the fit is perfect."""
+    X, y = line(rng, 5, 2)
+    expect_fit(student, reference, "fit_linear", X, y, 0.0005, 1050)
+    expect_fit(student, reference, "fit_linear", X, np.zeros(5), 0.03, 3)
 
 
-@check("fit_linear", hint=tools.LONG_RUN)
+@check("fit_linear", hint=LONG_RUN)
 def test_least_squares(student, rng):
     """Reaches the least-squares solution."""
     X, y = line(rng, 12)
@@ -243,7 +283,13 @@ def test_linear_integers(student, reference, rng):
 def test_sigmoid(student, reference, rng):
     """Works on each entry of an array."""
     z = rng.permutation(np.linspace(-4, 4, 9)) * rng.uniform(0.8, 1)
-    expect.close(student.sigmoid(z), reference.sigmoid(z))
+    got, want = student.sigmoid(z), reference.sigmoid(z)
+    expect.close(got, want, atol=1e-5)
+    hint = (
+        "Your sigmoid is right in its first digits only, as when you use float32, round, type in "
+        "a value for e, or add a small number to the denominator."
+    )
+    expect.close(got, want, hint=hint)
 
 
 @check(
@@ -274,6 +320,12 @@ def test_sigmoid_tails(student, reference):
     far = np.array([1e-9, 8, 12, 17, 22, 26, 40, 100, 500, 710, 750, 1000])
     for z in np.r_[-far, far], -1000.0, 1000.0, -1000, 1000:
         expect.close(student.sigmoid(z), reference.sigmoid(z), rtol=0, atol=2e-12)
+    hint = (
+        "A first entry far from 0 spoils the others. `np.vectorize` takes its type from the first "
+        "result, so a shortcut that gives the integer 0 or 1 loses every fraction."
+    )
+    for z in np.array([[1000, 0.5], [-1000, 0.5]]):
+        expect.close(student.sigmoid(z), reference.sigmoid(z), atol=1e-5, hint=hint)
 
 
 @check("fit_logistic", points=2)
@@ -310,9 +362,8 @@ def test_logistic_one_class(student, reference, rng):
 
 @check("fit_logistic", points=0.5, hint=SHAPES)
 def test_logistic_shapes(student, reference, rng):
-    """Fits tables of any shape."""
-    for m, n in OTHER_SHAPES:
-        expect_fit(student, reference, "fit_logistic", *classes(rng, m, n), 0.1, 3)
+    """Fits tables of any shape, with constant columns and repeats too."""
+    expect_any_table(student, reference, "fit_logistic", classes, rng, 0.1)
 
 
 @check("fit_logistic", points=0.5, hint=NO_EPOCHS)
@@ -322,11 +373,13 @@ def test_logistic_no_epochs(student, reference, rng):
         expect_fit(student, reference, "fit_logistic", *classes(rng), 0.3, epochs)
 
 
-@check("fit_logistic", points=0.5, hint=tools.LONG_RUN)
+@check("fit_logistic", points=0.5, hint=LONG_RUN)
 def test_logistic_long_run(student, reference, rng):
-    """Keeps going on a long run, and when the loss hardly moves."""
+    """Keeps going on a long run, when the loss hardly moves, and when every row is right."""
     expect_fit(student, reference, "fit_logistic", *overlapping(rng), 0.01, 1050)
     expect_fit(student, reference, "fit_logistic", *classes(rng), 1e-13, 5)
+    X, y = np.array([[-1.0], [1], [1.1]]), np.array([0, 1, 1])
+    expect_fit(student, reference, "fit_logistic", X, y, 9, 20)
 
 
 @check("fit_logistic", points=0.5, hint=tools.OVERSHOOT)
@@ -344,7 +397,7 @@ def test_logistic_scales(student, reference, rng):
         expect_fit(student, reference, "fit_logistic", scale * X, y, learning_rate, 4)
 
 
-@check("fit_logistic", hint=tools.LONG_RUN)
+@check("fit_logistic", hint=tools.CLASSIFIER)
 def test_classifier(student, rng):
     """Predicts at least 90% of held-out rows right."""
     tools.expect_classifier(student, rng)

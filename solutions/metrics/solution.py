@@ -65,7 +65,8 @@ def auc(fpr, tpr):
     """Return the area under the given points by the trapezoid rule, unrounded.
 
     `fpr` and `tpr` are (k,), with k >= 2, of floats or integers, in order along the curve.
-    `fpr` never decreases, but may repeat. Use these points only, wherever they start and end.
+    `fpr` never decreases, but may repeat; `tpr` may rise or fall. Use these points only, wherever
+    they start and end.
     """
     return np.sum(np.diff(fpr) * (tpr[:-1] + tpr[1:]) / 2)
 

@@ -11,7 +11,7 @@ EXTREME = (*(np.array([5, 2, 3, 7]) * list(np.ndindex(2, 2, 2, 2))[1:]), *np.eye
 # A tolerance that equal formulas meet, but an epsilon in a denominator does not.
 EXACT = {"rtol": 1e-13, "atol": 1e-14}
 
-SIZES = "Your code goes wrong on very few rows or on very many. Is a size fixed in the code?"
+SIZES = "Your code is right on a few dozen rows, but not on very few or on very many."
 LARGE = (
     "Your code goes wrong on thousands of rows. Look for a size fixed in the code, rounding, or a "
     "number type too small for the counts."
@@ -68,6 +68,12 @@ def targets(rng, m):
     return y_true, 0.8 * y_true + m * rng.uniform(-0.3, 0.9, m)
 
 
+def with_integers(rng):
+    y_true, y_pred = targets(rng, 7)
+    whole = np.array([[3, -2, 80, 0, 500, 7, 1], [1, 2, 77, 0, 190, 7, 2]])
+    return whole, (whole[0], y_pred), (y_true, whole[1])
+
+
 def expect_same(student, reference, name, *arguments, atol=1e-9):
     want = getattr(reference, name)(*arguments)
     expect.close(getattr(student, name)(*arguments), want, atol=atol)
@@ -88,7 +94,7 @@ def test_matrix_extremes(student, reference):
 @check("confusion_matrix", points=0.5, hint=LARGE)
 def test_matrix_large(student, reference):
     """Counts thousands of rows."""
-    expect_counted(student, reference, "confusion_matrix", MANY)
+    expect_counted(student, reference, "confusion_matrix", [(311, 307, 523, 2**15 + 9)])
 
 
 @check("accuracy", points=2)
@@ -258,12 +264,20 @@ def test_area_low(student, reference, rng):
     "do not assume that they start at (0, 0) or end at (1, 1).",
 )
 def test_area_part(student, reference, rng):
-    """Uses only the given points."""
+    """Uses only the given points, as they are."""
     fpr, tpr = curve(rng, 9)
     expect_same(student, reference, "auc", fpr[2:-2], tpr[2:-2])
+    tpr[1:-1] = tpr[-2:0:-1]
+    hint = "Your area goes wrong where the curve falls. Keep each `tpr` as it is, with its `fpr`."
+    expect.close(student.auc(fpr, tpr), reference.auc(fpr, tpr), hint=hint)
 
 
-@check("auc", points=0.5, hint=SIZES)
+@check(
+    "auc",
+    points=0.5,
+    hint="Your area goes wrong on a curve of very few points, or of very many close ones. Every "
+    "pair of neighbours makes a trapezoid, however narrow.",
+)
 def test_area_sizes(student, reference, rng):
     """Works on two points and on thousands."""
     for k in 2, 3, 2000:
@@ -294,9 +308,7 @@ def test_error(student, reference, rng):
 @check("mean_squared_error", points=0.5, hint=INTEGERS)
 def test_error_integers(student, reference, rng):
     """Works when the targets, the predictions or both are integers."""
-    y_true, y_pred = targets(rng, 7)
-    whole = np.array([[3, -2, 80, 0, 500, 7, 1], [1, 2, 77, 0, 190, 7, 2]])
-    for pair in whole, (whole[0], y_pred), (y_true, whole[1]):
+    for pair in with_integers(rng):
         expect_same(student, reference, "mean_squared_error", *pair)
 
 
@@ -347,9 +359,7 @@ def test_r_squared_landmarks(student, reference, rng):
 @check("r_squared", points=0.5, hint=INTEGERS)
 def test_r_squared_integers(student, reference, rng):
     """Works when the targets, the predictions or both are integers."""
-    y_true, y_pred = targets(rng, 7)
-    whole = np.array([[3, -2, 80, 0, 500, 7, 1], [1, 2, 77, 0, 190, 7, 2]])
-    for pair in whole, (whole[0], y_pred), (y_true, whole[1]):
+    for pair in with_integers(rng):
         expect_same(student, reference, "r_squared", *pair)
 
 

@@ -16,7 +16,11 @@ SCALES = (
     "Your code loses precision, or goes wrong at extreme scales. Only a spread of exactly zero is "
     "special: add no epsilon to it, compare it with no tolerance, and do not round or use float32."
 )
-OTHER_SHAPES = (9, 1), (4, 4), (2, 7), (1100, 2), (1, 3), (1, 1)
+INEXACT = (
+    "Your scaled values are right in their first digits only, as when you use float32, round, or "
+    "add a small number to the spread."
+)
+OTHER_SHAPES = (9, 1), (4, 4), (3, 7), (1100, 2), (1, 3), (1, 1)
 FAR_ROWS = np.c_[[1, 1, 1, 1, 1, 40, -40]]
 MAGNITUDES = np.array([1e-22, 1e-12, 1, 1e40])
 
@@ -39,7 +43,7 @@ def expect_normalized(student, reference, X, method, hint="", tolerance=1e-7):
     want = reference.normalize(X, method)
     rounding = 1e-7 * np.abs(X).max(axis=0)
     expect.close(Z, want[0], name="Z", rtol=tolerance, atol=tolerance)
-    expect.close(term1, want[1], name="term1", atol=rounding)
+    expect.close(term1, want[1], name="term1", atol=rounding, hint=hint)
     expect.close(term2, want[2], name="term2", atol=rounding, hint=hint)
 
 
@@ -54,20 +58,22 @@ def expect_restored(student, reference, *arguments):
     expect.close(student.denormalize(*arguments), want, atol=rounding + 1e-9 * ~want.any(axis=0))
 
 
+def expect_scaled(student, reference, X, method):
+    Z, want = tools.normalized(student, X, method)[0], reference.normalize(X, method)[0]
+    expect.close(Z, want, name="Z", atol=1e-5)
+    expect.close(Z, want, name="Z", atol=1e-8, hint=INEXACT)
+
+
 @check("normalize", points=2)
 def test_min_max(student, reference, rng):
     """Min-max scales each column."""
-    X = table(rng)
-    Z, _, _ = tools.normalized(student, X, "min_max")
-    expect.close(Z, reference.normalize(X, "min_max")[0], name="Z", atol=1e-8)
+    expect_scaled(student, reference, table(rng), "min_max")
 
 
 @check("normalize", points=2)
 def test_z_score(student, reference, rng):
     """Standard scores scale each column."""
-    X = table(rng)
-    Z, _, _ = tools.normalized(student, X, "z_score")
-    expect.close(Z, reference.normalize(X, "z_score")[0], name="Z", atol=1e-8)
+    expect_scaled(student, reference, table(rng), "z_score")
 
 
 @check("normalize", hint=tools.TERMS)
@@ -88,8 +94,8 @@ def test_constant_columns(student, reference, rng, method):
     X = table(rng, 8, 5)
     X[:, [0, 2, 4]] = -3, 0, 12
     hint = (
-        "A column of equal values gets the wrong term2. Return its true maximum or standard "
-        "deviation, not a stand-in that avoids dividing by zero."
+        "A column of equal values becomes zeros, but you return the wrong terms for it. Return its "
+        "true minimum and maximum, or mean and standard deviation, and no stand-in."
     )
     expect_normalized(student, reference, X, method, hint)
     expect_normalized(student, reference, X[:, [0, 4]], method, hint)
@@ -137,8 +143,8 @@ def test_equal_decimals(student, reference, rng, method):
 @check(
     "normalize",
     points=0.5,
-    hint="A column goes wrong when most of its values are equal, or one lies far from the rest. "
-    "Every row counts towards the terms, repeats too, and no score is clipped.",
+    hint="A column goes wrong when it holds only two values, one of them far from all the other "
+    "rows. It is scaled like any other: repeats count towards the terms, and no score is clipped.",
 )
 @each_method
 def test_repeats_and_outliers(student, reference, method):
