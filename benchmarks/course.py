@@ -125,8 +125,8 @@ def scale(root: Path, size: int) -> None:
             root / f"{count}.csv",
         )
         print(
-            f"  {count}: {first.seconds / count * 1000:.1f} ms each, {first.megabytes:.0f} MB; rerun "
-            f"{again.seconds:.2f} s, {(again.seconds - start_up.seconds) / first.seconds:.1%} "
+            f"  {count}: {first.seconds / count * 1000:.1f} ms each, {first.megabytes:.0f} MB; "
+            f"rerun {again.seconds:.2f} s, {(again.seconds - start_up.seconds) / first.seconds:.1%} "
             f"beyond start-up; export {export.seconds:.2f} s"
         )
 

@@ -16,7 +16,7 @@ class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A TOML table, in which a misspelt key is an error."""
 
 
-class Question(Table):
+class Question(Table, frozen=True):
     """An autograded question."""
 
     target: str | None = None  # What answers it, such as `Perceptron.train`. Its id by default.
@@ -24,7 +24,7 @@ class Question(Table):
     forbid: tuple[str, ...] | None = None  # In place of the assignment's list.
 
 
-class Limits(Table):
+class Limits(Table, frozen=True):
     """What one submission may use. Times are CPU seconds; unset, they follow the reference's."""
 
     question_seconds: Seconds | None = None
@@ -34,21 +34,21 @@ class Limits(Table):
     processes: Count = 64
 
 
-class Leaderboard(Table):
+class Leaderboard(Table, frozen=True):
     """A leaderboard column, filled by a check's `record_property(name, number)`."""
 
     name: str
     order: Literal["asc", "desc"] = "desc"
 
 
-class RateLimit(Table):
+class RateLimit(Table, frozen=True):
     """At most so many graded submissions in any stretch of so many hours."""
 
     submissions: Count
     hours: Annotated[float, Meta(gt=0, le=100_000)] = 24
 
 
-class Late(Table):
+class Late(Table, frozen=True):
     """What each day begun after the student's due date costs, as a share of the points earned."""
 
     percent_per_day: Percent
@@ -56,7 +56,7 @@ class Late(Table):
     grace_minutes: Annotated[float, Meta(ge=0, le=100_000)] = 0
 
 
-class Gradescope(Table):
+class Gradescope(Table, frozen=True):
     """How the Gradescope bundle behaves."""
 
     hidden_visibility: Visibility = "after_published"
@@ -68,7 +68,7 @@ class Gradescope(Table):
     container_mb: Annotated[int, Meta(ge=768)] = 768
 
 
-class Settings(Table, kw_only=True):
+class Settings(Table, frozen=True, kw_only=True):
     """One assignment's settings."""
 
     title: str

@@ -26,14 +26,14 @@ class Mistake:
     source: str
 
 
-class _Edit(Table):
+class _Edit(Table, frozen=True):
     question: str
     hint: str
     new: str
     old: str | None = None  # Without it, `new` replaces the question's whole definition.
 
 
-class _MistakesFile(Table):
+class _MistakesFile(Table, frozen=True):
     mistake: tuple[_Edit, ...] = ()
 
 

@@ -168,6 +168,8 @@ def _symptoms(got: Floats, want: Floats) -> Iterator[str]:
         yield "Your result is transposed: its rows should be its columns."
     if got.any() and any(same(got, np.round(want, digits)) for digits in range(1, 7)):
         yield "Your result is rounded. Return it with all its digits."
+    if np.allclose(got, want, rtol=1e-5, atol=0):
+        yield "Only your result's first digits are right: look for float32, rounding or an epsilon."
     if varied:
         if got.any() and same(got, np.trunc(want)):
             yield "Your result has lost its fractions, as numbers stored in an integer array do."

@@ -15,10 +15,11 @@ class Keeper:
         self.wanted: list[str] = []
         self._names = names
         self._kept: dict[str, Any] = {}
+        self._defined_at: dict[str, int] = {}
         self._called: set[str] = set()
         self._stubs: dict[str, Any] = {}
 
-    def after(self, node: ast.stmt | SyntaxError, *, stub: bool) -> None:
+    def after(self, node: ast.stmt | SyntaxError, index: int, *, stub: bool) -> None:
         """Take note of what a statement left."""
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             calls = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
@@ -30,7 +31,11 @@ class Keeper:
             # A library's function never displaces the student's own.
             may_borrow = name in self._called and callable(now)
             if now is not old and (self.is_own(name) or (may_borrow and _is_a_librarys(old))):
-                self._kept[name] = now
+                self._kept[name], self._defined_at[name] = now, index
+
+    def is_superseded(self, names: set[str], index: int) -> bool:
+        """Whether a statement that is being tried again would undo a later one."""
+        return any(self._defined_at.get(name, 0) > index for name in names)
 
     def is_own(self, name: str) -> bool:
         """Whether the name holds a function or class of the student's, and not a stub."""

@@ -44,7 +44,7 @@ def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, sock
     """Do once, in the nursery, what every submission would otherwise pay for."""
     warnings.simplefilter("ignore")
     shell = make_shell()
-    shell.transform_cell("%time pass")
+    to_python("%time pass", shell.transform_cell)
     plt.subplots()[1].scatter([0], [0])
     plt.close("all")
     seeding.replace_entropy()
@@ -125,10 +125,12 @@ class Runner:
             return "This unfilled stub was passed over, as its name is already defined."
         if is_mended(node) and any(map(self._keeper.is_own, _names(node))):
             return "This has a syntax error, so the earlier definition was kept."
+        if self._keeper.is_superseded(_names(node), index):
+            return ""
         try:
             return self.execute(filename, node)
         finally:
-            self._keeper.after(node, stub=stub)
+            self._keeper.after(node, index, stub=stub)
 
     def execute(self, filename: str, node: ast.stmt | SyntaxError, *, show: bool = False) -> str:
         """Run a statement as it stands. With `show`, its value goes to `sys.displayhook`."""

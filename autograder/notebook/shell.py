@@ -52,7 +52,8 @@ class Shell(InteractiveShell):
         if _INSTALLS.search(cmd):
             self.notice = INSTALL_NOTICE
         else:
-            subprocess.run(self.var_expand(cmd, depth=1), shell=True, check=False)
+            expanded = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
+            subprocess.run(expanded, shell=True, check=False)
 
     def enable_gui(self, gui: object = None) -> None:
         pass
@@ -93,7 +94,7 @@ def _quieten_magics(shell: Shell) -> None:
     def install(_: str) -> None:
         shell.notice = INSTALL_NOTICE
 
-    timeit = shell.find_line_magic("timeit")
+    timeit = shell.magics_manager.magics["line"]["timeit"]
 
     def time_once(line: str, cell: str | None = None) -> Any:
         options = re.sub(r"(^|\s)-[nr]\s*\d+", "", line)

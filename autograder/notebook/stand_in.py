@@ -35,7 +35,7 @@ def _as_method(
 ) -> Any:
     """The reference gets the instance's public state, properties included, and may change it."""
     found = {key: getattr(instance, key, None) for key in dir(instance) if key[0] != "_"}
-    before = {key: value for key, value in found.items() if not callable(value)}
+    before: dict[str, Any] = {key: value for key, value in found.items() if not callable(value)}
     value, after = reference(before, *args, **kwargs)
     for key, new in after.items():
         if key not in before or not np.array_equal(before[key], new):

@@ -22,7 +22,7 @@ def is_students(frame: FrameType) -> bool:
 
 def student_lines(error: BaseException) -> str:
     """The last few of the student's own lines on the way to an error."""
-    lines = {}
+    lines: dict[str, None] = {}
     for frame, number in traceback.walk_tb(error.__traceback__):
         if is_students(frame):
             file, function = frame.f_code.co_filename, frame.f_code.co_name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import difflib
 import inspect
 from collections import deque
@@ -184,7 +185,7 @@ class Remote(Proxy):
         return self._link.ask("getitem", self._id, key)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._link.ask("list", self._id))
+        yield from self._link.ask("list", self._id)
 
     def __len__(self) -> int:
         return len(range(self._link.ask("len", self._id)))
@@ -259,13 +260,14 @@ def _raise(raised: Raised) -> NoReturn:
     if raised.kind == "TooLarge":
         symptom = "Your function returns something far larger than it should."
         raise Failure(f"The result is too large to check: {raised.text}.", hint=symptom)
-    raise _error_class(kind)(raised)
+    raise _error_class(kind.__name__)(raised)
 
 
 @cache
-def _error_class(builtin: type[BaseException]) -> type[StudentError]:
+def _error_class(name: str) -> type[StudentError]:
+    builtin = getattr(builtins, name)
     # An exit must not end the grader, and a generator's end must not end a check's loop.
-    special = builtin.__name__ in {"Exception", "ExceptionGroup", "StopIteration"}
+    special = name in {"Exception", "ExceptionGroup", "StopIteration"}
     if special or not issubclass(builtin, Exception):
         return StudentError
-    return type(builtin.__name__, (StudentError, builtin), {})
+    return type(name, (StudentError, builtin), {})

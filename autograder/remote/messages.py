@@ -64,7 +64,7 @@ _LENGTH_BYTES = 4
 def decode(data: bytes | bytearray) -> Request | Reply:
     """Parse a message from a side that may be hostile."""
     try:
-        return _decoder.decode(data)  # type: ignore[no-any-return]
+        return _decoder.decode(data)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise Garbled(str(error)[:200]) from None
 

@@ -138,7 +138,7 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
     if isinstance(value, Proxy) or not hasattr(kind, "__array__"):
         return export(value)
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
-        value = value.astype(float).filled(np.nan)
+        value = np.ma.filled(value.astype(float), np.nan)
     array = np.asarray(value)
     if _PLAIN_DTYPE.fullmatch(array.dtype.str):
         return _pack_array(array)
@@ -175,7 +175,7 @@ def unpack(node: Packed, resolve: abc.Callable[[Handle], Any], depth: int = 0) -
         case Drawing(fields):
             return Plot(**dict(zip(fields, each(fields.values()), strict=True)))
         case Table(index, names, columns):
-            return _unpack_table(*each([index, names]), each(columns))
+            return _unpack_table(each(columns), *each([index, names]))
 
 
 def plain_text(text: str) -> str:
@@ -195,7 +195,7 @@ def _pack_integer(value: int) -> int | float:
     return float(value) if value.bit_length() < 1024 else math.inf * (1 if value > 0 else -1)
 
 
-def _unpack_table(index: Any, names: Any, columns: list[Any]) -> Any:
+def _unpack_table(columns: list[Any], index: Any, names: Any) -> Any:
     import pandas as pd
 
     # pandas would repeat a lone number down the whole index.

@@ -91,6 +91,10 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
     "cells",
     [
         pytest.param(["ANSWER", "ANSWER"], id="pasted twice"),
+        pytest.param(
+            ["def spread(x, n=N): pass", "N = 1", "%%capture out\nANSWER"],
+            id="a draft that failed, above the answer",
+        ),
         pytest.param(["ANSWER", STUB], id="stub pasted after"),
         pytest.param([STUB, Cell("text", "ANSWER")], id="answer turned into text"),
         pytest.param(["%%time\n1 / 0\nANSWER"], id="inside %%time"),
