@@ -90,7 +90,8 @@ class Column(Struct, frozen=True):
 
 def identity_columns(system: System, roster: Roster) -> dict[int, str]:
     """The place and header of each column that names a student; none if the LMS would refuse."""
-    if not roster.columns.keys() & system.keys:
+    is_foreign = "canvas" in roster.columns and system.name != "Canvas"
+    if is_foreign or not roster.columns.keys() & system.keys:
         return {}
     if system.name != "Canvas":
         names = ("moodle", "sid", "username", "email", "name", "first", "last")

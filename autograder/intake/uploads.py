@@ -15,13 +15,15 @@ from msgspec.structs import replace
 from autograder.errors import UsageError
 from autograder.intake.downloads import Attempt, parse_time
 from autograder.intake.files import MAX_FILES, MAX_TOTAL_BYTES, WORK, File, clean
-from autograder.intake.layout import PLAIN, find_downloads, plain_attempts
+from autograder.intake.layout import PLAIN, find_downloads
 from autograder.intake.people import Directory, Person, squeeze
+from autograder.intake.plain import plain_attempts
 from autograder.intake.roster import Roster
 from autograder.intake.submission import read_files
 from autograder.records import Outline, Submission
 
 _MAX_KEY_BYTES = 180
+_TOO_MANY_STRANGERS = 5
 
 
 class Upload(Struct, frozen=True, kw_only=True):
@@ -78,8 +80,13 @@ def find_uploads(
     if not found:
         raise UsageError(f"There are no submissions in {', '.join(map(str, paths))}.")
 
+    found = _with_mended_files(found, notes)
     people = roster.people if roster else []
     matches = Directory(people).match([sender.person for sender in found])
+    named = sum(one.system != PLAIN and bool(one.person.name) for one in found)
+    if roster and named >= _TOO_MANY_STRANGERS and not any(matches):
+        # All on it would enter the gradebook as `missing`, and stay there.
+        raise UsageError("Nobody in the download is on the roster. Is it this class's?")
     claims: dict[tuple[object, ...], list[Upload]] = defaultdict(list)
     for index, (sender, rows) in enumerate(zip(found, matches, strict=True)):
         if not rows:
@@ -166,6 +173,22 @@ def _senders(system: str, attempts: Sequence[Attempt]) -> list[_Sender]:
             who = (id, person.name) if system == "Moodle" else id
             senders.setdefault(who, _Sender(system, person, [])).attempts.append(attempt)
     return list(senders.values())
+
+
+def _with_mended_files(senders: Sequence[_Sender], notes: list[str]) -> list[_Sender]:
+    """A plain file that bears the key of a student in a download stands in for their files."""
+    plain = {one.person.name: one for one in senders if one.system == PLAIN}
+    kept, used = [], set()
+    for sender in senders:
+        key = _key(sender.system, sender.person)
+        if sender.system != PLAIN and key in plain:
+            [mended] = plain[key].attempts
+            notes.append(f"{mended.source} counts in place of what {key} handed in.")
+            attempts = [replace(attempt, files=mended.files) for attempt in sender.attempts]
+            sender = replace(sender, attempts=attempts)
+            used.add(id(plain[key]))
+        kept.append(sender)
+    return [sender for sender in kept if id(sender) not in used]
 
 
 def _key(system: str, person: Person) -> str:

@@ -208,6 +208,10 @@ def test_no_cell_is_a_formula(export, book, format):
     assert not [cell for cell in cells if cell.strip("-") and cell[0] in "=+-@"]
 
 
+def test_another_systems_sheet_only_lends_its_ids(export):
+    assert export("blackboard", CANVAS)[0][0].startswith('"Username",')
+
+
 def test_refusals(export, book, tmp_path):
     assert "No grade has a row" in export("moodle", MOODLE.replace("Participant 4", "P 9"))[1]
     sheet = str(tmp_path / "sheet.csv")

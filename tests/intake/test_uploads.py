@@ -54,6 +54,11 @@ def test_each_kind_of_entry_in_a_class_folder_is_a_student(tmp_path):
         ("week.zip", {"ada.ipynb": GOOD, "bo.ipynb": "{"}, ["ada", "bo"]),
         ("week.zip", {"x/ada/sums.py": SOLVED, "x/bo/sums.py": BLANK}, ["ada", "bo"]),
         ("hw2.zip", {"ada.ipynb": GOOD, "bo.ipynb": notebook(BLANK)}, ["ada", "bo"]),
+        ("week.zip", {"al.py": HALF, "bo.py": HALF, "sums.py": BLANK}, ["al", "bo", "sums"]),
+        ("sam.zip", {"sums.ipynb": GOOD} | {f"tool{n}.py": "x = 1" for n in range(20)}, ["sam"]),
+        ("week", {"submission.zip": {"a.ipynb": GOOD, "b.ipynb": GOOD}}, ["week"]),
+        ("week", {f"hw ({n}).ipynb": GOOD for n in range(5)}, [f"hw ({n})" for n in range(5)]),
+        ("class.zip", {"class/ada.ipynb": GOOD}, ["ada"]),
         ("class.zip", {"ada/sums.ipynb": GOOD}, ["ada"]),
         ("week", {"submissions": {"ada.py": HALF, "bo.py": BLANK}}, ["ada", "bo"]),
         ("week", {"class.zip": {"ada.py": HALF, "bo.py": HALF}, "roster.csv": ""}, ["ada", "bo"]),
@@ -97,6 +102,24 @@ def test_a_class_is_found_in_a_zip_when_the_assignment_has_no_names(tmp_path):
     outline = replace(OUTLINE, names=())
     path = write(tmp_path / "week.zip", {"ada.ipynb": GOOD, "bo.ipynb": GOOD})
     assert [upload.student for upload in find_uploads([path], outline).uploads] == ["ada", "bo"]
+
+
+def test_a_mended_file_stands_in_for_the_one_in_a_download(tmp_path):
+    entries = {"ada_LATE_41_901_sums.ipynb": "{", "bo_42_902_sums.ipynb": GOOD}
+    paths = [write(tmp_path / "canvas.zip", entries), write(tmp_path / "ada_41.py", HALF)]
+    ada, bo = find_uploads(paths, OUTLINE).uploads
+    assert (ada.student, ada.late, ada.read(OUTLINE).work.code) == ("ada_41", True, HALF)
+    assert bo.read(OUTLINE).work.code == SOLVED
+
+
+def test_a_download_may_lie_beside_its_roster_but_not_with_another_classes(tmp_path):
+    download = {f"sam_4{n}_90{n}_sums.ipynb": GOOD for n in range(5)}
+    folder = write(tmp_path / "week", {"all.zip": download, "roster.csv": "Name,SID\nAda Able,7"})
+    assert keys(folder) == [f"sam_4{n}" for n in range(5)]
+    with pytest.raises(UsageError, match="Nobody in the download"):
+        keys(folder, roster=read_roster(folder / "roster.csv"))
+    with pytest.raises(UsageError, match="--out folder"):
+        keys(folder, ignore=[folder])
 
 
 def test_namesakes_never_share_a_key_whatever_the_case(tmp_path):
