@@ -5,6 +5,7 @@ import numpy as np
 from autograder import expect
 
 XOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), np.array([-1, 1, 1, -1])
+ZERO_WEIGHT = "Your plot goes wrong when a weight is zero, which lays the boundary along an axis."
 
 
 def iris(data, columns):

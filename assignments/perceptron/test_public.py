@@ -1,5 +1,14 @@
 import numpy as np
-from perceptron_tools import XOR, drawn_weights, expect_picture, history, iris, labels, model_with
+from perceptron_tools import (
+    XOR,
+    ZERO_WEIGHT,
+    drawn_weights,
+    expect_picture,
+    history,
+    iris,
+    labels,
+    model_with,
+)
 
 from autograder import check, expect
 
@@ -29,9 +38,9 @@ def test_activation_example(student):
 
 @check("train")
 def test_one_update(student):
-    """One wrong row moves the weights and the bias, and adds 4 to the errors."""
+    """Of two rows, the wrong one moves the weights and the bias, and adds 4 to the errors."""
     model = model_with(student, [0.5, -1.0, -0.75], eta=0.2, epochs=1)
-    model.train(np.array([[3.0, 5.0]]), np.array([1]))
+    model.train(np.array([[0.0, 1.0], [3.0, 5.0]]), np.array([-1, 1]))
     weights = drawn_weights(model, 2)
     expect.close(weights[:2], [1.7, 1.0], name="weights")
     expect.close(
@@ -97,9 +106,7 @@ def test_iris_plane(student, data):
     expect_picture(student, [-0.4, -0.7, 1.2, 1.6], *iris(data, (0, 1, 2)))
 
 
-@check(
-    "plot_boundary", hint="A weight of zero can make the boundary vertical: do not divide by it."
-)
+@check("plot_boundary", hint=ZERO_WEIGHT)
 def test_vertical_line(student, data):
     """The line is vertical when the second weight is zero."""
     expect_picture(student, [2.0, 0.0, -10.9], *iris(data, (0, 2)))

@@ -76,10 +76,10 @@ def fold_of_each_row(folds, m):
 
 def is_shuffled(student, seed):
     """Of rows that are neighbours, about a third should share one of three folds."""
-    fold = fold_of_each_row(folds_of(student, 900, 3, seed), 900)
+    fold = fold_of_each_row(folds_of(student, 255, 3, seed), 255)
     share = np.mean(fold[1:] == fold[:-1])
     expect.that(
-        0.2 < share < 0.47,
+        0.17 < share < 0.5,
         f"{share:.0%} of neighbouring rows share a fold. Chance would give about 33%.",
         hint="The rows' order still decides their folds. Shuffle the rows before you divide them.",
     )

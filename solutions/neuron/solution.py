@@ -29,7 +29,7 @@ def activate(z, kind):
 def forward_pass(X, weights, bias):
     """Return the neuron's sigmoid outputs, shape (m, 1), for weighted sums up to 1000 in size.
 
-    `X` is (m, n), of floats or integers, `weights` is (n, 1) and `bias` is a number.
+    `X` is (m, n) and `weights` is (n, 1), of floats or integers, and `bias` is a number.
     Leave the arguments unchanged.
     """
     return activate(X @ weights + bias, "sigmoid")

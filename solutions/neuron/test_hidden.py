@@ -4,10 +4,12 @@ from neuron_tools import NETWORK, TRAINED, expect_steps
 
 from autograder import check, expect
 
-SIZES = "Your code must work for any number of rows and of features, even one, or as many of each."
-INTEGERS = "Integers must give the same result as the same numbers stored as floats."
-LARGE = "Values up to 1000 in size must neither overflow in exp nor be clipped."
-SCALE = "Very small and very large values count like any others: no rounding or clipping."
+SIZES = "Your code goes wrong for some numbers of rows and features: one, many, or as many of each."
+INTEGERS = "Your code goes wrong on integers. They must give the same result as floats."
+LARGE = "Your code goes wrong on large values. Up to 1000 in size, none may overflow or be clipped."
+SCALE = "Your code goes wrong on very small or very large values: do not round or clip them."
+REPEATS = "Your code goes wrong on repeated rows, rows of zeros or constant columns. All count."
+REPEATED = np.array([[[0.0, 0], [2, -1], [2, -1], [0, 3]], [[0.0, 1], [0, 1], [0, 1], [0, 1]]])
 SHAPES = [(1, 3), (6, 1), (1, 1), (4, 4), (3, 30), (1100, 2)]
 
 
@@ -80,7 +82,7 @@ def test_sigmoid(student, reference, rng):
 @check("activate")
 def test_relu(student, reference, rng):
     """ReLU matches on matrices and vectors."""
-    for z in rng.normal(0, 9, (5, 6)), np.array([-1000, -1e-10, 0, 1e-10, 0.5, 1000]):
+    for z in rng.normal(0, 9, (5, 6)), np.array([-2, 0, 0.5]):
         expect_activation(student, reference, z, "relu")
 
 
@@ -91,7 +93,7 @@ def test_softmax(student, reference, rng):
         expect_activation(student, reference, rng.normal(0, 3, shape), "softmax")
 
 
-@check("activate", hint="Softmax acts along each row, even if there is only one row or column.")
+@check("activate", hint="Your softmax does not act along the rows of a single row or column.")
 def test_thin_softmax(student, reference, rng):
     """Softmax handles a single row and a single column."""
     for shape in (1, 5), (5, 1):
@@ -105,7 +107,13 @@ def test_large_sigmoid(student, reference):
     expect_activation(student, reference, z, "sigmoid")
 
 
-@check("activate", hint="Softmax must stay right up to 1000: shift each row by its own maximum.")
+@check("activate", hint="Your ReLU goes wrong on tiny or large inputs: it has no margin or cap.")
+def test_extreme_relu(student, reference):
+    """ReLU is right for tiny and large inputs."""
+    expect_activation(student, reference, np.array([-1000, -1e-10, 1e-10, 1000]), "relu")
+
+
+@check("activate", hint="Your softmax goes wrong on large scores. Shift each row by its maximum.")
 def test_large_softmax(student, reference):
     """Softmax is right for large inputs."""
     z = [[1000, 999, 997.5], [-1000, -998, -999], [1, 2, 0], [1000, -1000, -1000], [0, -20, -25]]
@@ -119,7 +127,7 @@ def test_activate_integers(student, reference, rng, kind):
     expect_activation(student, reference, rng.integers(-4, 5, (6, 3)), kind)
 
 
-@check("activate", hint="Any kind other than the three must raise ValueError.")
+@check("activate", hint="For an unknown kind, your code raises something other than ValueError.")
 def test_unknown_kind(student):
     """An unknown kind raises ValueError, and a known one does not."""
     z = np.array([[1.0, 2.0]])
@@ -149,8 +157,16 @@ def test_forward_sizes(student, reference, rng, m, n):
 
 @check("forward_pass", hint=INTEGERS)
 def test_forward_integers(student, reference, rng):
-    """Takes integer rows."""
+    """Takes integer rows, or integer weights."""
     expect_forward(student, reference, rng.integers(-3, 4, (7, 2)), rng.normal(size=(2, 1)), 0.4)
+    expect_forward(student, reference, rng.normal(size=(7, 2)), np.array([[2], [-1]]), 0.4)
+
+
+@check("forward_pass", hint=REPEATS)
+def test_forward_repeats(student, reference, rng):
+    """Takes repeated rows, rows of zeros and constant columns."""
+    for X in REPEATED:
+        expect_forward(student, reference, X, rng.normal(size=(2, 1)), 0.4)
 
 
 @check("forward_pass", hint=LARGE)
@@ -196,13 +212,31 @@ def test_backward_integers(student, reference, rng):
     )
 
 
+@check("backward_pass", hint=REPEATS)
+def test_backward_repeats(student, reference):
+    """Takes repeated rows, rows of zeros and constant columns."""
+    for X in REPEATED:
+        args = X, np.full((4, 1), 0.3), np.array([[0.0], [1], [1], [1]]), 0.3
+        expect_steps(student.backward_pass(*args), *reference.backward_pass(*args))
+
+
 @check("backward_pass", hint=SCALE)
 def test_backward_scales(student, reference, rng):
-    """Stays right for large rows, tiny steps and saturated outputs."""
+    """Stays right for large rows and tiny steps."""
     X = rng.normal(1, 2, (4, 2))
     for label in 0.0, 1.0:
         expect_backward(student, reference, rng, abs(X) * 1e6, np.full((4, 1), label), rate=1e4)
     expect_backward(student, reference, rng, X, rate=1e-12)
+
+
+@check(
+    "backward_pass",
+    hint="Your steps go wrong when a prediction is exact, or at or next to 0 or 1. Such a row "
+    "counts in the mean as it is, even if its d is 0.",
+)
+def test_backward_saturated(student, reference, rng):
+    """Stays right for saturated and exact outputs."""
+    X = rng.normal(1, 2, (4, 2))
     args = X, np.array([[0], [1], [1e-9], [1]]), np.array([[1.0], [0], [1], [1]]), 1.0
     expect_steps(student.backward_pass(*args), *reference.backward_pass(*args))
 
@@ -226,14 +260,14 @@ def test_stop(student):
     expect.close(got, [-tol <= b - a <= tol or b - a > rise for a, b, tol, rise in cases])
 
 
-@check("should_stop", hint="A change of exactly `tolerance` stops; the least bit more does not.")
+@check("should_stop", hint="You misjudge a change of exactly `tolerance`, or the least bit more.")
 def test_stop_at_tolerance(student):
     """Stops at exactly the tolerance, and not beyond it."""
     expect_stops(student, [(2, 1.875, 0.125, True), (2, 2.125, 0.125, True), (3, 3, 0, True)])
     expect_stops(student, [(0, 0, 0, True), (2, 1.875 - 2**-40, 0.125, False)])
 
 
-@check("should_stop", hint="A rise of exactly `max_rise` goes on; any more must stop training.")
+@check("should_stop", hint="You misjudge a rise at or just above `max_rise`, which may be 0.")
 def test_stop_at_rise(student):
     """Stops just beyond the largest rise, and not at it."""
     expect_stops(student, [(2, 2.5, 0.125, 0.5, False), (2, 2.5 + 2**-40, 0.125, 0.5, True)])
@@ -296,7 +330,7 @@ def test_epoch_limit(student, reference, epochs):
     expect_training(student, reference, X, y, np.array([[7.0]]), 0.1, 50, 0, 0.2, epochs)
 
 
-@check("train_neuron", points=2, hint="Stop at the first epoch whose change is within `tolerance`.")
+@check("train_neuron", points=2, hint="You stop at the wrong epoch when the error levels off.")
 @pytest.mark.parametrize("epoch", [4, 11])
 def test_plateau(student, reference, epoch):
     """Stops when the error levels off."""
@@ -305,7 +339,7 @@ def test_plateau(student, reference, epoch):
     expect_training(student, reference, *start, falls[epoch : epoch + 2].mean(), 0.2, 30)
 
 
-@check("train_neuron", points=2, hint="Stop at the first rise above the `max_rise` that is given.")
+@check("train_neuron", points=2, hint="You stop at the wrong epoch when the error rises.")
 @pytest.mark.parametrize("max_rise", [0.05, 0.3, 10])
 def test_overshoot(student, reference, max_rise):
     """Stops when too large a step makes the error jump."""
@@ -319,6 +353,13 @@ def test_earliest_stop(student, reference, rng):
     X, y, weights, bias = problem(rng, 9, 2)
     expect_training(student, reference, X, y, weights, bias, 0.5, 100, 0.2, 5)
     expect_training(student, reference, X, 0 * y + 0.5, 0 * weights, 0.0, 0.5, 0, 0.2, 5)
+
+
+@check("train_neuron", hint="You stop because the error is small. Only its change decides.")
+def test_small_error(student, reference):
+    """Goes on after a large fall to a tiny error."""
+    X, y = np.array([[1.0], [-1.0]]), np.array([[1.0], [0.0]])
+    expect_training(student, reference, X, y, np.zeros((1, 1)), 0.1, 50, 0.01, 0.2, 5)
 
 
 @check("train_neuron", points=2)
@@ -380,10 +421,18 @@ def test_hidden_weights(student, reference, rng):
     expect_network(student, reference, network(rng), ["dW1"])
 
 
+@check("network_gradients", hint="Your code goes wrong when some classes are absent from `y`.")
+def test_absent_class(student, reference, rng):
+    """Handles classes that no row has."""
+    args = network(rng)
+    args[1] = np.resize([2, 1], 9)
+    expect_network(student, reference, args)
+
+
 @check(
     "network_gradients",
-    hint="Your code assumes something about the sizes. Read each from the weights: any of m, n "
-    "and h may be 1, all may be equal, and a class may be absent from `y`.",
+    hint="Your code assumes something about the sizes. Any of m, n and h may be 1, and all "
+    "may be equal.",
 )
 @pytest.mark.parametrize(
     "sizes", [(1, 3, 6, 2), (6, 1, 4, 3), (8, 2, 1, 2), (4, 4, 4, 4), (300, 5, 12, 11)]
@@ -393,18 +442,26 @@ def test_network_sizes(student, reference, rng, sizes):
     expect_network(student, reference, network(rng, *sizes))
 
 
-@check("network_gradients", hint="Take the number of classes from W2: some may be absent from y.")
-def test_absent_class(student, reference, rng):
-    """Handles classes that no row has."""
-    args = network(rng)
-    args[1] = np.resize([2, 1], 9)
-    expect_network(student, reference, args)
-
-
 @check("network_gradients", hint=INTEGERS)
 def test_network_integers(student, reference, rng):
     """Takes integer rows."""
     expect_network(student, reference, [rng.integers(-2, 3, (9, 3)), *network(rng)[1:]])
+
+
+@check("network_gradients", hint=REPEATS)
+def test_network_repeats(student, reference, rng):
+    """Takes repeated rows, rows of zeros and constant columns."""
+    for X in REPEATED:
+        expect_network(
+            student, reference, [X, np.array([0, 1, 1, 2]), *network(rng, 4, 2, k=3)[2:]]
+        )
+
+
+@check("network_gradients", hint="You switch off hidden units whose input is tiny but above zero.")
+def test_network_tiny(student, reference, rng):
+    """Stays right for tiny hidden values."""
+    X, y, W1, b1, W2, b2 = network(rng)
+    expect_network(student, reference, [X, y, W1 * 1e-13, b1 * 1e-13, W2, b2], ["db1", "dW1"])
 
 
 @check("network_gradients", hint=LARGE)

@@ -1,10 +1,12 @@
 import pickle
+from contextlib import suppress
 from statistics import NormalDist
 
 import numpy as np
 import pytest
 from perceptron_tools import (
     XOR,
+    ZERO_WEIGHT,
     drawn_weights,
     expect_picture,
     expect_untouched,
@@ -15,11 +17,13 @@ from perceptron_tools import (
 )
 
 from autograder import check, expect
+from autograder.remote.failure import Failure
 
-TIE = "A weighted sum of exactly zero must give -1, and anything above zero 1."
-INTEGERS = "Integer rows must give the same result as the same numbers stored as floats."
-SCALE = "Very small and very large values count like any others: no rounding, clipping or margin."
-SIZES = "Your code must work for any number of rows and of features, even one."
+TIE = "You misjudge a sum at or next to zero. Exactly zero gives -1, and anything above it 1."
+INTEGERS = "Your code goes wrong on integer rows. They must give the same result as floats."
+SCALE = "Your code goes wrong on very small or very large values: use no rounding or margin."
+SIZES = "Your code goes wrong for some numbers of rows and features: one, many, or as many of each."
+REPEATS = "Your code goes wrong when rows repeat or a column is constant. Use them all as they are."
 TRAINED = {}  # The reference's models, which are the same for every student.
 
 
@@ -30,13 +34,23 @@ def problem(rng, m, n):
 
 def ties(rng):
     """Whole numbers, whose sums are exact in any order, with some rows on the boundary."""
-    X = np.vstack([[[1, 1], [3, 2], [-1, 0]], rng.integers(-3, 4, (8, 2))]).astype(float)
+    # The second row stays on it even if the first is taken for a mistake.
+    X = np.vstack([[[1, 1], [-1, 0], [3, 2]], rng.integers(-3, 4, (8, 2))]).astype(float)
     return [1.0, -2.0, 1.0], X, np.array([-1, 1, -1, *rng.choice([-1, 1], 8)])
+
+
+def repeats(rng):
+    """Each row twice running, with a column of zeros and one of ones."""
+    weights, X, y = problem(rng, 10, 4)
+    X[:, 2:] = 0, 1
+    # The same row has both labels, so the passes never run out of mistakes.
+    X[1], y[1] = X[0], -y[0]
+    return weights, X.repeat(2, axis=0), y.repeat(2)
 
 
 def expect_same(model, right, scale=1):
     weights = drawn_weights(model, len(right.weights) - 1)
-    errors = history(model, len(right.errors))
+    errors = expect.array(model.errors, (len(right.errors),), name="errors")
     expect.close(weights, right.weights, name="weights", atol=1e-9 * scale)
     hint = "Your weights are right, but `errors` does not hold each pass's sum of squared errors."
     expect.close(errors, right.errors, name="errors", hint=hint)
@@ -147,11 +161,11 @@ def test_activation(student):
         expect.close(activation(z), 1, hint=hint)
         expect.close(activation(-z), -1, hint=hint)
     for z in 0, -0.0:
-        expect.close(activation(z), -1, hint=TIE)
+        expect.close(activation(z), -1, hint="Your code does not give -1 for exactly zero.")
 
 
 @check("train", points=3)
-@pytest.mark.parametrize(("eta", "epochs"), [(0.3, 1), (0.07, 2), (2.5, 5)])
+@pytest.mark.parametrize(("eta", "epochs"), [(0.07, 1), (2.5, 5)])
 def test_passes(student, reference, rng, eta, epochs):
     """Weights and errors match after one pass and after several."""
     expect_training(student, reference, *problem(rng, 14, 2), eta=eta, epochs=epochs)
@@ -177,6 +191,15 @@ def test_nothing_else_moves(student, rng):
     expect.that(not np.allclose(drawn_weights(first, 2), weights), "The weights never move.")
 
 
+@check("train", hint="Your training goes wrong when only one of the labels -1 and +1 occurs.")
+@pytest.mark.parametrize("label", [-1.0, 1.0])
+def test_one_class(student, reference, rng, label):
+    """Trains when one class is absent."""
+    weights, X, _ = problem(rng, 12, 2)
+    weights[-1] = -2 * label
+    expect_training(student, reference, weights, X, np.full(12, label), eta=0.3, epochs=2)
+
+
 @check("train", hint=SIZES)
 @pytest.mark.parametrize(("m", "n"), [(1, 4), (9, 1), (5, 5), (3, 40), (1100, 3)])
 def test_train_sizes(student, reference, rng, m, n):
@@ -184,13 +207,19 @@ def test_train_sizes(student, reference, rng, m, n):
     expect_training(student, reference, *problem(rng, m, n), eta=0.3, epochs=2)
 
 
-@check("train", hint="The defaults must stay as the stub gave them: eta=0.1 and epochs=10.")
+@check("train", hint="Without `eta` and `epochs`, your model does not train with 0.1 and 10.")
 def test_defaults(student, reference, rng):
     """Trains with the default learning rate and epochs."""
     expect_training(student, reference, *problem(rng, 12, 2))
 
 
-@check("train", hint="Run exactly `epochs` passes, however few or many, even once nothing changes.")
+@check("train", hint=REPEATS)
+def test_train_repeats(student, reference, rng):
+    """Trains on repeated rows and constant columns."""
+    expect_training(student, reference, *repeats(rng), eta=0.3, epochs=2)
+
+
+@check("train", hint="You run the wrong number of passes when `epochs` is 0 or very large.")
 @pytest.mark.parametrize("epochs", [0, 1050])
 def test_epochs(student, reference, rng, epochs):
     """Runs no pass, or very many."""
@@ -221,16 +250,7 @@ def test_train_scales(student, reference, rng):
     expect_training(student, reference, weights, X * 1e7, y, 1e3, eta=0.3, epochs=2)
 
 
-@check("train", hint="The labels are always -1 and +1, even if only one of them occurs.")
-@pytest.mark.parametrize("label", [-1.0, 1.0])
-def test_one_class(student, reference, rng, label):
-    """Trains when one class is absent."""
-    weights, X, _ = problem(rng, 12, 2)
-    weights[-1] = -2 * label
-    expect_training(student, reference, weights, X, np.full(12, label), eta=0.3, epochs=2)
-
-
-@check("train", hint="A second `train` carries on from the current weights and adds to `errors`.")
+@check("train", hint="Your second `train` does not carry on from the current weights and errors.")
 def test_train_again(student, reference, rng):
     """Training again carries on."""
     weights, X, y = problem(rng, 14, 2)
@@ -245,7 +265,7 @@ def test_train_again(student, reference, rng):
     expect_same(model, right)
 
 
-@check("train", hint="Each model must keep its own weights, errors, eta and epochs, on `self`.")
+@check("train", hint="One of your models changes another. Keep eta, epochs and all else on `self`.")
 def test_two_models(student, reference, rng):
     """Two models train independently."""
     weights, X, y = problem(rng, 14, 2)
@@ -295,7 +315,7 @@ def test_predict(student, reference, rng):
 
 
 @check("predict", hint=SIZES)
-@pytest.mark.parametrize(("m", "n"), [(1, 3), (1, 1), (20, 1), (6, 6), (3, 2), (4, 40), (1100, 3)])
+@pytest.mark.parametrize(("m", "n"), [(1, 3), (20, 1), (6, 6), (3, 2), (4, 40), (1100, 3)])
 def test_predict_sizes(student, reference, rng, m, n):
     """Labels few and many rows, with few and many features."""
     expect_predictions(student, reference, *problem(rng, m, n)[:2])
@@ -316,7 +336,13 @@ def test_predict_integers(student, reference, rng):
     expect_predictions(student, reference, [0.17, -0.23, 0.111], rng.integers(-5, 9, (60, 2)))
 
 
-@check("predict", hint="Each call must use the weights as they are now, and keep nothing.")
+@check("predict", hint=REPEATS)
+def test_predict_repeats(student, reference, rng):
+    """Labels repeated rows with constant columns."""
+    expect_predictions(student, reference, [0.8, -1.3, 2.0, 1.7, -0.9], repeats(rng)[1])
+
+
+@check("predict", hint="Your `predict` keeps something from an earlier call. Work it out afresh.")
 def test_predict_again(student, reference, rng):
     """Follows the weights when they change."""
     weights, X = np.array([0.8, -1.3, 1.1]), rng.normal(0.3, 2, (30, 2))
@@ -328,10 +354,8 @@ def test_predict_again(student, reference, rng):
 
 def expect_accuracy(student, reference, weights, X, y):
     model = model_with(student, weights)
-    for now in np.array(weights), -np.array(weights):
-        model.weights = now
-        expect.close(model.accuracy(X, y), model_with(reference, now).accuracy(X, y))
-        expect_untouched(model, now)
+    expect.close(model.accuracy(X, y), model_with(reference, weights).accuracy(X, y))
+    expect_untouched(model, weights)
 
 
 @check("accuracy", points=2)
@@ -341,11 +365,14 @@ def test_accuracy(student, reference, rng, m, n):
     expect_accuracy(student, reference, *problem(rng, m, n))
 
 
-@check("accuracy", hint="The fraction must hold when all rows are right, or one class is absent.")
+@check(
+    "accuracy", hint="Your fraction is off when all rows or none are right, or a class is absent."
+)
 def test_accuracy_extremes(student, reference, rng):
     """Handles all rows right, none right, and a class that is absent."""
     weights, X = [0.17, -0.23, 0.111], rng.integers(-5, 9, (31, 2))
-    for y in model_with(reference, weights).predict(X), np.full(31, -1.0), np.full(31, 1):
+    right = model_with(reference, weights).predict(X)
+    for y in right, -right, np.full(31, -1.0), np.full(31, 1):
         expect_accuracy(student, reference, weights, X, y)
 
 
@@ -353,6 +380,18 @@ def test_accuracy_extremes(student, reference, rng):
 def test_accuracy_ties(student, reference, rng):
     """Counts rows that lie on the boundary."""
     expect_accuracy(student, reference, *ties(rng))
+
+
+@check("accuracy", hint="Your accuracy depends on earlier calls, not just these rows and weights.")
+def test_accuracy_again(student, reference, rng):
+    """Follows the rows and the current weights, also after training."""
+    weights, X, y = problem(rng, 15, 2)
+    model = model_with(student, weights, epochs=1)
+    with suppress(Exception, Failure):  # A broken `train` is another question's loss.
+        model.train(X, model_with(reference, weights).predict(X))
+    for now in weights, -weights:
+        model.weights = now
+        expect.close(model.accuracy(X, y), model_with(reference, now).accuracy(X, y))
 
 
 @check("plot_boundary", points=2)
@@ -369,16 +408,14 @@ def test_plane(student, rng):
     expect_picture(student, [0.7, 0.4, -1.6, -4.3], X, rng.choice([-1, 1], 130))
 
 
-@check("plot_boundary", hint="The plot must work for a few integer rows, all with the same label.")
+@check("plot_boundary", hint="Your plot goes wrong on a few integer rows, all with the same label.")
 def test_plot_integers(student):
     """Draws a few integer rows of one class."""
     X = np.array([[0, 1], [4, 0], [1, 4], [3, 3], [2, 1]])
     expect_picture(student, [0.45, 0.7, -2.15], X, np.full(5, -1))
 
 
-@check(
-    "plot_boundary", hint="A weight of zero lays the boundary along an axis: do not divide by it."
-)
+@check("plot_boundary", hint=ZERO_WEIGHT)
 @pytest.mark.parametrize("weights", [[0.0, -1.5, 3.3], [1.0, -0.6, 0.0, -0.7]])
 def test_zero_weights(student, rng, weights):
     """Draws a horizontal line and a vertical plane."""

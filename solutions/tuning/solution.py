@@ -23,9 +23,10 @@ def cross_validate(make_model, X, y, folds):
     """Return the mean of the folds' validation accuracies, as an unrounded fraction.
 
     `X` is (m, n), and `y` is (m,) with whole-number labels of two or more classes. `folds` is a
-    list of pairs `(train_indices, validation_indices)`; use them as they are given. For each pair,
-    get a fresh model from `make_model()`, fit it to the training rows, and find the fraction of the
-    validation rows that it predicts right. Every fold counts the same, whatever its size.
+    list of pairs `(train_indices, validation_indices)`; use them as given, repeats included. For
+    each pair, get a fresh model from `make_model()`, fit it to the training rows, and find the
+    fraction of the validation rows that it predicts right. Every fold counts the same, whatever its
+    size.
 
     A model has only `fit(X, y)` and `predict(X)`. Leave the arguments unchanged, and write it from
     scratch.
@@ -44,8 +45,8 @@ def tune_forest(X, y, n_trials, seed):
     Each trial suggests three whole numbers, under these names and with both ends included:
     `n_estimators` from 10 to 50, `max_depth` from 1 to 20 and `min_samples_split` from 2 to 10.
     Its value is the unrounded three-fold cross-validated accuracy of a `RandomForestClassifier`
-    with those settings, over all the rows of `X` (m, n) and `y` (m,). How you make the folds is up
-    to you.
+    with those settings, over all the rows of `X` (m, n) and their whole-number labels `y` (m,).
+    How you make the folds is up to you.
 
     The same seed, 0 included, gives the same settings and values, and another seed gives another
     study. Leave the arguments unchanged.

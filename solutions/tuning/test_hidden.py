@@ -10,12 +10,12 @@ optuna.logging.set_verbosity(optuna.logging.ERROR)
 
 NOT_THE_MEAN = "A trial's value is not the mean accuracy on its three validation folds."
 FIT = "sklearn.ensemble.RandomForestClassifier.fit"
-SIZES = [(20, 5), (10, 4), (2, 2), (7, 7), (5, 4), (11, 6), (9, 2), (61, 7), (1009, 10), (130, 110)]
+SIZES = [(20, 5), (10, 4), (5, 4), (11, 6), (9, 2), (61, 7), (130, 110)]
 
 
 @check("k_fold", points=2)
 def test_validates_once(student):
-    """Each row validates once and trains otherwise, from two rows to many, and one to a fold."""
+    """Each row validates once and trains otherwise, for few folds and many."""
     for m, k in SIZES:
         folds = tools.folds_of(student, m, k, seed=m)
         tools.validates_once(folds, m)
@@ -27,6 +27,26 @@ def test_sizes(student):
     """Fold sizes differ by at most one, whatever is left over."""
     for m, k in SIZES[:-1]:
         tools.sizes_are_even(tools.folds_of(student, m, k, seed=k), m)
+
+
+@check("k_fold", hint="Your code fails when k equals m. Each fold then validates one row.")
+def test_leave_one_out(student):
+    """Makes as many folds as there are rows."""
+    for m in 2, 7:
+        folds = tools.folds_of(student, m, m)
+        tools.validates_once(folds, m)
+        tools.trains_on_the_rest(folds, m)
+        tools.sizes_are_even(folds, m)
+
+
+@check("k_fold", hint="Your folds go wrong for many rows. Look at rounding, and the indices' type.")
+def test_many_rows(student):
+    """Divides many rows."""
+    folds = tools.folds_of(student, 1009, 10)
+    validation = [rows for _, rows in folds]
+    expect.that(tools.is_every_row(validation, 1009), "Each row should validate once.")
+    tools.trains_on_the_rest(folds, 1009)
+    tools.sizes_are_even(folds, 1009)
 
 
 @check("k_fold")
@@ -78,20 +98,30 @@ def agrees(student, reference, X, y, folds):
 
 
 @check("cross_validate", points=2)
-@pytest.mark.parametrize(
-    ("m", "n", "k", "labels"),
-    [(210, 3, 5, [0, 1]), (154, 1, 2, [-1, 1]), (231, 6, 7, [1, 2, 5]), (21, 2, 21, [0, 1])],
-)
-def test_scores(student, reference, rng, m, n, k, labels):
-    """Matches for few folds and many, two classes and three, floats and integers."""
-    X, y = overlapping_classes(rng, m, n, labels)
+@pytest.mark.parametrize(("m", "n", "k"), [(231, 3, 7), (154, 1, 2)])
+def test_scores(student, reference, rng, m, n, k):
+    """Matches for few folds and many, floats and integers."""
+    X, y = overlapping_classes(rng, m, n, [0, 1])
     folds = reference.k_fold(m, k, m)
     agrees(student, reference, X, y, folds)
-    if k < m:
-        agrees(student, reference, np.round(X * 50).astype(int), y, folds)
+    agrees(student, reference, np.round(X * 50).astype(int), y, folds)
 
 
-@check("cross_validate", hint="Every fold counts the same: average the folds' own accuracies.")
+@check("cross_validate", hint="Your score goes wrong for some labels other than 0 and 1.")
+@pytest.mark.parametrize("labels", [[-1, 1], [1, 2, 5], [10**6, 10**6 + 1]])
+def test_labels(student, reference, rng, labels):
+    """Takes any whole numbers as labels, and more than two classes."""
+    agrees(student, reference, *overlapping_classes(rng, 93, 4, labels), reference.k_fold(93, 3, 0))
+
+
+@check("cross_validate", hint="Your mean goes wrong when a fold has one row, or scores 0 or 1.")
+def test_single_rows(student, reference, rng):
+    """Takes folds that validate one row each."""
+    X, y = overlapping_classes(rng, 21, 2, [0, 1])
+    agrees(student, reference, X, y, reference.k_fold(21, 21, 0))
+
+
+@check("cross_validate", hint="Your mean depends on the folds' sizes. Every fold counts the same.")
 def test_unequal_folds(student, reference):
     """Folds of different sizes count the same."""
     X = np.array([[0.0], [10], [1], [11], [2], [12], [3], [13], [4], [14], [5]])
@@ -100,12 +130,16 @@ def test_unequal_folds(student, reference):
     agrees(student, reference, X, y, folds)
 
 
-@check("cross_validate", hint="Use both halves of each pair as given. Do not work either one out.")
+@check(
+    "cross_validate", hint="You work out or tidy the indices. Use both halves of a pair as given."
+)
 def test_given_folds(student, reference, rng):
     """Uses the folds as they are given."""
-    for _ in range(3):
+    for repeats in False, False, True:
         X, y = overlapping_classes(rng, 600, 8, [0, 1])
         rows = rng.permutation(600)
+        if repeats:
+            rows[:6] = rows[0]
         folds = [(rows[:end], rows[end : end + 130]) for end in (12, 20, 40)]
         agrees(student, reference, X, y, folds)
 
@@ -133,6 +167,7 @@ def tune_and_watch(student, X, y, n_trials, seed):
 def test_values(student, rng):
     """A trial's value is the three-fold accuracy of a forest with its settings, on this data."""
     X, y = tools.noisy_classes(rng, 69, 3)
+    y += 1  # So that a class is not its own position among the classes.
     trials, fits = tune_and_watch(student, X, y, n_trials=3, seed=5)
     built = [{name: getattr(forest, name) for name in tools.SPACE} for forest, _ in fits]
     tried = [{name: trial.params.get(name) for name in tools.SPACE} for trial in trials]
@@ -195,6 +230,9 @@ def is_mean_accuracy(values, accuracies, sizes):
             1 - mean,
             -mean,
         ],
+        "Your objective returns the best fold's accuracy, not the mean.": [accuracies.max(axis=1)],
+        "Your objective returns the worst fold's accuracy, not the mean.": [accuracies.min(axis=1)],
+        "Your objective returns the folds' median, not their mean.": [np.median(accuracies, 1)],
         "Your objective rounds the accuracy.": [mean.round(digits) for digits in range(1, 9)],
     }
     hints = (

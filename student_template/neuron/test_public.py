@@ -34,7 +34,7 @@ def test_activation_examples(student):
     expect.close(student.activate(z, "softmax"), [[1 / 8, 3 / 8, 1 / 2], [1 / 8, 1 / 2, 3 / 8]])
 
 
-@check("activate", hint="exp overflows beyond about 709, and is 0 below about -745.")
+@check("activate", hint="Your code goes wrong near 1000 or -1000, where exp is infinite or 0.")
 def test_large_example(student):
     """Inputs of 1000 and -1000 give finite results."""
     z = np.array([[1000.0, 1000.0], [-1000.0, -1000.0]])

@@ -66,8 +66,9 @@ def test_example(student):
 
 @check("tune_forest")
 def test_direction(student):
-    """Returns a finished study that maximises."""
-    study = tools.study_of(student, *SAMPLE, n_trials=1, seed=1)
+    """Returns a study that maximises, and runs every trial even after a perfect one."""
+    rows, labels = SAMPLE
+    study = tools.study_of(student, rows + 50 * labels[:, None], labels, n_trials=2, seed=9)
     expect.that(
         study.direction == 2,  # Optuna's StudyDirection.MAXIMIZE.
         "The study's direction is to minimise.",
@@ -78,7 +79,7 @@ def test_direction(student):
 @check("tune_forest")
 def test_search_space(student):
     """Searches the three hyperparameters over their whole ranges."""
-    study = tools.study_of(student, *SAMPLE, n_trials=1, seed=1)
+    study = tools.study_of(student, *SAMPLE, n_trials=1, seed=9)
     space = study.trials[0].distributions
     expect.that(
         set(space) == set(tools.SPACE),
