@@ -124,10 +124,10 @@ def scale(root: Path, size: int) -> None:
             "--out",
             root / f"{count}.csv",
         )
+        share = (again.seconds - start_up.seconds) / first.seconds
         print(
             f"  {count}: {first.seconds / count * 1000:.1f} ms each, {first.megabytes:.0f} MB; "
-            f"rerun {again.seconds:.2f} s, {(again.seconds - start_up.seconds) / first.seconds:.1%} "
-            f"beyond start-up; export {export.seconds:.2f} s"
+            f"rerun {again.seconds:.2f} s, {share:.1%} beyond start-up; export {export.seconds:.2f} s"
         )
 
 

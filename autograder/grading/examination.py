@@ -97,7 +97,13 @@ class Examination:
             if len(second.passed) == len(checks) or not second.stood_in:
                 return second
             first.verdicts = self._try(question, checks).verdicts
-        return second if second.stood_in and _points(second) >= _points(first) else first
+        if not second.stood_in:
+            return first
+        # What passed still counts: an answer may rely on more than the reference does.
+        second.verdicts = (
+            first.verdicts | second.verdicts | {c: first.verdicts[c] for c in first.passed}
+        )
+        return second
 
     def _prerequisites(self, question: str) -> dict[str, Attempt]:
         """The attempts on what a question builds on, directly or not."""
@@ -175,7 +181,3 @@ def _as_array(value: Any) -> Any:
             if (array := np.asarray(value)).dtype.kind in "biuf":
                 return array
     return value
-
-
-def _points(attempt: Attempt) -> float:
-    return sum(check.mark.points for check in attempt.passed)
