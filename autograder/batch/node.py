@@ -101,7 +101,7 @@ def _serve(pipe: Connection) -> None:
 def _enter(stack: ExitStack, parcel: Parcel, folder: Path) -> Grader | Result:
     """A warm grader or, if there can be none here, the result that everyone gets."""
     try:
-        grader = open_grader(
+        grader: Grader = open_grader(
             find_assignment(parcel.assignment),
             trusted=parcel.trusted,
             private=[folder.parent],

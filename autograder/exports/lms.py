@@ -190,8 +190,8 @@ def _factor(target: Column, grades: Grades, tell: Tell, *, scale: bool) -> float
     if scale:
         return target.most / grades.most
     tell(
-        f"The assignment is out of {number(grades.most)}, but the sheet's column is not. "
-        "Points are written as they are, unless you add --scale. The column is out of",
+        f"Points are written as they are, out of {number(grades.most)}. "
+        "Add --scale to convert them to the column's maximum",
         [number(target.most)],
     )
     return 1

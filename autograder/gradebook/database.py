@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from autograder.errors import GraderFault, UsageError
+from autograder.intake.files import clean
 
 FILENAME = "gradebook.sqlite"
 VERSION = 1
@@ -71,7 +72,7 @@ class Database:
         try:
             return self._connection.execute(statement, values).fetchall()
         except UnicodeEncodeError:
-            return self.run(statement, *(_valid(v) if isinstance(v, str) else v for v in values))
+            return self.run(statement, *(clean(v) if isinstance(v, str) else v for v in values))
         except sqlite3.OperationalError as error:
             raise GraderFault(f"{self.path}: {error}. What was saved before is safe.") from error
         except sqlite3.DatabaseError as error:
@@ -121,12 +122,7 @@ def to_json(value: object) -> str:
     try:
         return msgspec.json.encode(value).decode()
     except UnicodeEncodeError:
-        return _valid(json.dumps(msgspec.to_builtins(value), ensure_ascii=False))
-
-
-def _valid(text: str) -> str:
-    """Without the lone surrogates that a student's strings may hold and UTF-8 may not."""
-    return text.encode(errors="replace").decode()
+        return clean(json.dumps(msgspec.to_builtins(value), ensure_ascii=False))
 
 
 def _user() -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from autograder.gradebook.standing import Standing
+from autograder.gradebook.standing import Standing, tidy
 from autograder.records import Outline
 
 # A spreadsheet set to split at semicolons or tabs starts a new cell after each of them, too.
@@ -20,7 +20,7 @@ def inert(text: str) -> str:
 
 def number(points: float | None) -> str:
     """Points without needless digits. No score is blank, never zero."""
-    return "" if points is None else f"{round(points, 6) + 0.0:f}".rstrip("0").rstrip(".")
+    return "" if points is None else f"{tidy(points):f}".rstrip("0").rstrip(".")
 
 
 def write_grades(file: TextIO, outline: Outline, standings: Iterable[Standing]) -> None:

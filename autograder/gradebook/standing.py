@@ -109,7 +109,7 @@ class Rules(Struct, frozen=True, kw_only=True):
             student=student,
             result=result,
             auto_max=outline.max_score,
-            total_max=_tidy(outline.max_score + sum(w.points for w in outline.written.values())),
+            total_max=tidy(outline.max_score + sum(w.points for w in outline.written.values())),
             dropped=self.dropped,
             written=written,
             adjustments=adjustments,
@@ -127,18 +127,18 @@ class Rules(Struct, frozen=True, kw_only=True):
         if credit := sum(scores.values()) - sum(earned.values()):
             scale = outline.max_score / (sum(outline.questions.values()) or 1)
             auto_score = _between(auto_score + credit * scale, outline.max_score)
-        written_score = _tidy(sum(one.score or 0 for one in written.values()))
+        written_score = tidy(sum(one.score or 0 for one in written.values()))
         adjustment = max(self._adjustment(adjustments, scores, most), -auto_score - written_score)
         before_penalty = auto_score + written_score + adjustment
-        penalty = _tidy(before_penalty * policy.share_lost(days_late)) if policy else 0
+        penalty = tidy(before_penalty * policy.share_lost(days_late)) if policy else 0
         return structs.replace(
             standing,
             scores=scores,
             auto_score=auto_score,
             written_score=written_score,
-            adjustment=_tidy(adjustment),
+            adjustment=tidy(adjustment),
             late_penalty=penalty,
-            total=_tidy(before_penalty - penalty),
+            total=tidy(before_penalty - penalty),
             attention=(*standing.attention, *self._doubts(standing, fingerprint)),
         )
 
@@ -180,9 +180,9 @@ def automatic_score(result: Result, question: str | None) -> float | None:
 
 
 def _between(points: float, most: float) -> float:
-    return _tidy(min(max(points, 0), most))
+    return tidy(min(max(points, 0), most))
 
 
-def _tidy(points: float) -> float:
+def tidy(points: float) -> float:
     """Without the dust that adding floats leaves."""
     return round(points, 6) + 0.0

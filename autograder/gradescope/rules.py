@@ -8,6 +8,7 @@ from typing import Any
 from autograder.course.settings import Gradescope
 from autograder.gradebook.late import LatePolicy
 from autograder.gradescope.metadata import Earlier, Metadata
+from autograder.reports.results_json import SOONEST
 
 Document = dict[str, Any]  # The contents of `results.json`.
 _FREE = ("error", "unreadable")  # Nothing was graded, so nothing counts towards the limit.
@@ -94,10 +95,8 @@ def with_late_penalty(document: Document, metadata: Metadata, settings: Gradesco
         f"the points it earns. It was due {due:%Y-%m-%d %H:%M %Z}."
     )
     # The amount gives the total away, so it is shown no sooner than the last of the checks.
-    used = {test["visibility"] for test in document["tests"]}
-    last = next(
-        (v for v in ("hidden", "after_published", "after_due_date") if v in used), "visible"
-    )
+    used = [test["visibility"] for test in document["tests"]]
+    last = max(used, key=SOONEST.index, default="visible")
     entry = {"name": "Late", "score": -penalty, "max_score": 0, "output": note, "visibility": last}
     return document | {
         "score": round(document["score"] - penalty, 6),

@@ -33,6 +33,7 @@ MAX_ZIP_DEPTH = 3
 MAX_ZIPS = 32
 
 WORK = re.compile(r"\.(ipynb|py|zip)\b", re.IGNORECASE)
+# What operating systems, editors and tools leave behind.
 _LITTER = re.compile(
     r"(^|/)(\._[^/]*|\.(ds_store|ipynb_checkpoints|git|hg|svn|idea|vscode|venv|conda|trash[^/]*"
     r"|\w+_cache|virtual_documents|otter_log)|__macosx|__pycache__|__zip_filename__|thumbs\.db"
@@ -43,6 +44,7 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _UNSAFE = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.?(/|$)|[\x00-\x1f]")
 _MAX_PATH = 1_000
 _UTF8_FLAG = 0x800
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders"
 
 
 class File(Struct, frozen=True):
@@ -111,11 +113,6 @@ def inside(files: Sequence[File]) -> list[File]:
     return [file.renamed(file.name.removeprefix(folder)) for file in files]
 
 
-def _is_litter(name: str) -> bool:
-    """Whether an operating system, an editor or a tool left this path behind."""
-    return bool(_LITTER.search(name))
-
-
 def clean(text: str) -> str:
     """The text with `?` for each lone surrogate, so that it can be encoded."""
     return text if text.isascii() else text.encode(errors="replace").decode()
@@ -140,7 +137,7 @@ def _list(path: Path, name: str, ignore: Collection[Path], depth: int) -> Iterat
         return
     if path in ignore or (depth > 1 and any(mark in children for mark in _ENVIRONMENT_MARKS)):
         return
-    children = [child for child in children if not _is_litter(child)]
+    children = [child for child in children if not _LITTER.search(child)]
     if depth > MAX_FOLDER_DEPTH:
         yield File(name, 0, path, refusal=_TOO_DEEP)
     elif depth and not children:  # A student who left an empty folder still gets a row.
@@ -148,9 +145,6 @@ def _list(path: Path, name: str, ignore: Collection[Path], depth: int) -> Iterat
     else:
         for child in children:
             yield from _list(path / child, f"{name}/{_tidy(child)}", ignore, depth + 1)
-
-
-_TOO_DEEP = f"is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders"
 
 
 def _refusal(name: str, mode: int) -> str:
@@ -187,7 +181,7 @@ def list_zip(file: File, max_entries: int = MAX_ZIP_ENTRIES) -> list[File]:
     return [
         File(name[:_MAX_PATH], member.file_size, origin, member, _member_refusal(name, member))
         for name, member in sorted(named.items())
-        if not (name.endswith("/") or _is_litter(name) or name.startswith(environments))
+        if not (name.endswith("/") or _LITTER.search(name) or name.startswith(environments))
     ]
 
 

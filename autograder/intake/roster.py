@@ -165,10 +165,8 @@ def _translated_worksheet(header: Sequence[str], below: Sequence[Sequence[str]])
     words = {match and match[1].strip() for match in numbered}
     if len(words) != 1 or len(words.pop() or "") < 3 or _PARTICIPANT.fullmatch(header[0]):
         return {}
-    if (
-        sum(bool(re.search(r"[(\uff08]", title)) for title in header) < 2
-    ):  # The two `Last modified`.
-        return {}
+    if sum(bool(re.search(r"[(\uff08]", title)) for title in header) < 2:
+        return {}  # It lacks the two `Last modified (...)`.
     for at in range(len(header) - 3, 2, -1):
         if len({row[at] for row in rows}) == 1 and _NUMBER.fullmatch(rows[0][at].strip()):
             return {"moodle": 0, "name": 1, "grade": at - 1, "maximum": at}

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from autograder.intake.definitions import defines, parse
+from autograder.intake.files import clean
 from autograder.records import Cell, Outline, Written
 
 MAX_ANSWER_CHARACTERS = 50_000
@@ -162,7 +163,7 @@ def _prose(cell: Cell, starter: str) -> str:
             case ast.Expr(ast.Constant(str(text))) | ast.Expr(
                 ast.Call(ast.Name("print"), [ast.Constant(str(text))])
             ):
-                strings.append(text.encode(errors="replace").decode())
+                strings.append(clean(text))
             case _:
                 return ""
     return "\n\n".join(strings)

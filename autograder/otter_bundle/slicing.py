@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Collection, Iterator
 
+from autograder.course.stubs import first_line
+
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -18,10 +20,7 @@ def needed_for(names: Collection[str], body: list[ast.stmt]) -> list[ast.stmt]:
 
 def excerpt(source: str, statements: list[ast.stmt]) -> str:
     """The text of these statements alone, on the lines where they were."""
-    kept: set[int] = set()
-    for node in statements:
-        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-        kept.update(range(first, (node.end_lineno or first) + 1))
+    kept = {at for node in statements for at in range(first_line(node), (node.end_lineno or 0) + 1)}
     return "\n".join(line * (at in kept) for at, line in enumerate(source.split("\n"), 1))
 
 

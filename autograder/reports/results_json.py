@@ -17,7 +17,7 @@ MAX_ALL_OUTPUT = 400_000  # Shared by the tests, if there are too many to have t
 MAX_SUMMARY = 20_000
 MAX_NAME = 200
 
-_SOONEST = ("visible", "after_due_date", "after_published", "hidden")
+SOONEST = ("visible", "after_due_date", "after_published", "hidden")
 _NO_SCORE = {
     "error": "The autograder failed. This is our fault, not yours, and this is not your grade. "
     "Please tell the course staff, who can grade it again.",
@@ -138,9 +138,9 @@ def _tests(position: int, question: QuestionResult, later: Visibility) -> Iterat
             "status": "failed" if failed else "passed",
             "output": advice,
             # It may be shown once the student knows that something is wrong with the answer.
-            "visibility": min(failed, key=_SOONEST.index)
+            "visibility": min(failed, key=SOONEST.index)
             if failed
-            else max(visibilities, key=_SOONEST.index, default=later),
+            else max(visibilities, key=SOONEST.index, default=later),
         }
 
 
