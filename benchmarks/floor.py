@@ -17,8 +17,8 @@ from pathlib import Path
 from autograder.checks.suite import Suite
 from autograder.course.assignment import Assignment
 from autograder.course.template import starter_code
+from autograder.intake.definitions import imports
 from autograder.notebook.shell import make_shell
-from autograder.notebook.statements import imports_in
 from autograder.remote import host
 from autograder.remote.link import Link
 
@@ -61,7 +61,7 @@ if __name__ == "__main__":
     main = sys.modules["__main__"]
     shell = make_shell()
     sys.modules["__main__"] = main  # The pool finds `grade` there.
-    for module in imports_in(starter_code(assignment)):
+    for module in imports(starter_code(assignment)):
         shell.run_cell(f"try: import {module}\nexcept ImportError: pass", silent=True)
     shell.run_cell("import matplotlib.pyplot as plt; plt.subplots(); plt.close()", silent=True)
     with open(os.devnull, "w") as sys.stdout:  # noqa: PTH123

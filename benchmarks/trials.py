@@ -13,7 +13,7 @@ import msgspec
 
 from autograder.course.assignment import Assignment
 from autograder.grading.grader import AssignmentGrader
-from autograder.notebook.statements import imports_in
+from autograder.intake.definitions import imports
 from autograder.records import Cell, QuestionResult, Submission
 from autograder.sandbox.policy import Policy
 
@@ -41,7 +41,7 @@ def lost_questions(grader: AssignmentGrader, source: str) -> dict[str, QuestionR
 
 def run(path: Path, tally: Counter[str]) -> None:
     trial = msgspec.toml.decode(path.read_bytes(), type=Trial)
-    policy = Policy(preload=imports_in("\n".join(trial.right.values())))
+    policy = Policy(preload=tuple(imports("\n".join(trial.right.values()))))
     with AssignmentGrader(Assignment.find(path.parent.name), policy) as grader:
         for style, source in trial.right.items():
             lost = lost_questions(grader, source)

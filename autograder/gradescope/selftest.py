@@ -7,7 +7,7 @@ from autograder.course.assignment import Assignment
 from autograder.errors import GraderFault, UsageError
 from autograder.gradescope.unpacked import CONTAINER, load_assignment
 from autograder.grading.grader import AssignmentGrader
-from autograder.notebook.statements import imports_in
+from autograder.intake.definitions import imports
 from autograder.sandbox.policy import Policy
 
 
@@ -15,7 +15,7 @@ def selftest(assignment: Assignment) -> None:
     """Raise unless the lesson's imports are installed and the solution passes every check."""
     grader = AssignmentGrader(assignment, Policy(trusted=True))
     provided = {"otter", "google", *(path.stem for path in assignment.folder.iterdir())}
-    imported = {name.partition(".")[0] for name in imports_in(grader.outline.starter)}
+    imported = {name.partition(".")[0] for name in imports(grader.outline.starter)}
     if missing := [name for name in sorted(imported - provided) if not find_spec(name)]:
         raise UsageError(
             f"The lesson imports `{missing[0]}`. Add its package to `requirements` in "

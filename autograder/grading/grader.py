@@ -26,9 +26,10 @@ from autograder.grading.examination import Attempt, Examination
 from autograder.grading.fingerprint import fingerprint
 from autograder.grading.pace import UNHURRIED, Pace
 from autograder.grading.scoring import score_question, total
+from autograder.intake.definitions import imports
 from autograder.notebook.cells import Code, NotebookRun
 from autograder.notebook.session import PROGRAM
-from autograder.notebook.statements import answers_in, imports_in
+from autograder.notebook.statements import answers_in
 from autograder.records import Outline, Result, Submission
 from autograder.remote.failure import Stopped
 from autograder.remote.link import Link
@@ -56,7 +57,7 @@ class AssignmentGrader:
         lesson = lesson_cells(assignment)
         starter = starter_code(assignment)
         self._demonstrations = Demonstrations(lesson if skip_demonstrations else [], settings.names)
-        self._imports = imports_in(f"{starter}\n{read_solution(assignment)}")
+        self._imports = imports(f"{starter}\n{read_solution(assignment)}")
         self.policy = replace(policy, private=(*policy.private, assignment.secrets))
         self.suite = Suite(assignment, seed=seed)
         for id in settings.questions:

@@ -163,8 +163,3 @@ def answers_in(source: str) -> set[str]:
         body = ast.parse(source).body
         return {name for node in body if not is_stub(node) for name in defined_names(node)}
     return set()
-
-
-def imports_in(source: str) -> tuple[str, ...]:
-    """The modules that a text imports, found without parsing it."""
-    return tuple(dict.fromkeys(re.findall(r"(?m)^[ \t]*(?:import|from)[ \t]+(\w[\w.]*)", source)))

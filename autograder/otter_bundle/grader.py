@@ -13,8 +13,8 @@ from pathlib import Path
 
 from autograder.errors import GraderFault
 from autograder.grading.fingerprint import fingerprint
+from autograder.intake.definitions import imports
 from autograder.notebook.cells import NotebookRun
-from autograder.notebook.statements import imports_in
 from autograder.otter_bundle.bundle import read_bundle
 from autograder.otter_bundle.layout import (
     cells_to_run,
@@ -63,8 +63,8 @@ class BundleGrader:
     def __enter__(self) -> BundleGrader:
         for doubt in self._bundle.doubts:
             logging.getLogger(__name__).warning(doubt)
-        imports = imports_in("\n".join(q.source for q in self._bundle.questions.values()))
-        policy = replace(self.policy, preload=(*imports, *self.policy.preload))
+        needed = imports("\n".join(q.source for q in self._bundle.questions.values()))
+        policy = replace(self.policy, preload=(*needed, *self.policy.preload))
         with ExitStack() as stack:
             self._sandbox = stack.enter_context(Sandbox(policy, self._bundle.limits, PROGRAM))
             self._sandbox.verify()

@@ -25,7 +25,9 @@ from autograder.course.settings import Limits
 from autograder.sandbox.folders import furnish_chroot, remove
 from autograder.sandbox.policy import Fence
 
-THREADS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+THREADS = {
+    f"{name}_THREADS": "1" for name in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+}
 ENVIRONMENT = THREADS | {
     "JOBLIB_MULTIPROCESSING": "0",
     "LANG": "C.UTF-8",
