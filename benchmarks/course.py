@@ -127,7 +127,8 @@ def scale(root: Path, size: int) -> None:
         share = (again.seconds - start_up.seconds) / first.seconds
         print(
             f"  {count}: {first.seconds / count * 1000:.1f} ms each, {first.megabytes:.0f} MB; "
-            f"rerun {again.seconds:.2f} s, {share:.1%} beyond start-up; export {export.seconds:.2f} s"
+            f"rerun {again.seconds:.2f} s, {share:.1%} beyond start-up; "
+            f"export {export.seconds:.2f} s"
         )
 
 

@@ -143,8 +143,8 @@ def test_equal_decimals(student, reference, rng, method):
 @check(
     "normalize",
     points=0.5,
-    hint="Your code goes wrong on a column in which all rows but one are equal. It is not constant: "
-    "repeats count towards the terms, and no score is clipped.",
+    hint="Your code goes wrong on a column in which all rows but one are equal. It is not "
+    "constant: repeats count towards the terms, and no score is clipped.",
 )
 @each_method
 def test_repeats_and_outliers(student, reference, method):
