@@ -94,7 +94,7 @@ def _quieten_magics(shell: Shell) -> None:
     def install(_: str) -> None:
         shell.notice = INSTALL_NOTICE
 
-    timeit = shell.magics_manager.magics["line"]["timeit"]
+    timeit = shell.find_line_magic("timeit")  # type: ignore[no-untyped-call]
 
     def time_once(line: str, cell: str | None = None) -> Any:
         options = re.sub(r"(^|\s)-[nr]\s*\d+", "", line)
