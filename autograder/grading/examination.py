@@ -17,7 +17,7 @@ from autograder.checks.suite import Suite, Verdict
 from autograder.grading.pace import UNHURRIED, Pace
 from autograder.notebook.cells import NotebookRun
 from autograder.notebook.session import Session
-from autograder.remote.failure import Failure, Forbidden, Stopped
+from autograder.remote.failure import Failure, Forbidden, NotAttempted, Stopped
 from autograder.remote.link import StudentError
 from autograder.sandbox.meter import OutOfTime
 
@@ -49,6 +49,7 @@ class Examination:
     notebook: NotebookRun
     seconds: dict[str, float]  # By question.
     mentions: Callable[[tuple[str, ...]], bool]  # Whether the code could import these modules.
+    stateless: bool = False  # Whether questions may share a process.
     stop_early: bool = False  # Leave a question as soon as it has lost a point.
     pace: Pace = UNHURRIED
     on_progress: Callable[[dict[str, Attempt]], None] = lambda _: None
@@ -67,7 +68,7 @@ class Examination:
                     waiting.add(question)
                 elif not self._is_over(attempt):
                     checks = [check for check in self.suite.of(question) if check.hidden == hidden]
-                    attempt.verdicts |= self._try(question, checks, name=question).verdicts
+                    attempt.verdicts |= self._first_try(question, checks).verdicts
                 if not hidden:
                     attempt.quotable = dict(attempt.verdicts)
                 self.on_progress(self._attempts)
@@ -76,6 +77,18 @@ class Examination:
             best[id] = self._best(id, was_tried=id not in waiting)
             self.on_progress(best)
         return best
+
+    def _first_try(self, question: str, checks: list[Check]) -> Attempt:
+        if self.stateless and len(self._attempts) > 1:
+            attempt = self._try(question, checks, name=f"all that forbid {self._watched(question)}")
+            # A library may have kept some state even so: no mark is lost in a shared process.
+            if len(attempt.passed) == len(checks) or attempt.failed_with(OutOfTime, NotAttempted):
+                return attempt
+        return self._try(question, checks, name=question)
+
+    def _watched(self, question: str) -> tuple[str, ...]:
+        forbidden = self._settings.forbidden(question)
+        return forbidden if self.mentions(forbidden) else ()
 
     def _is_over(self, attempt: Attempt) -> bool:
         if self.stop_early and any(
@@ -120,10 +133,10 @@ class Examination:
         attempt = Attempt()
         if not checks:
             return attempt
-        forbidden = self._settings.forbidden(question)
-        watched = forbidden if self.mentions(forbidden) else ()
         try:
-            with self.notebook.fork(watched, self.suite.bench.seed, name=name) as session:
+            with self.notebook.fork(
+                self._watched(question), self.suite.bench.seed, name=name
+            ) as session:
                 session.allow(self.pace.share(2 + len(self._attempts) / 2, self.seconds[question]))
                 for id in stand_ins:
                     self._stand_in(session, id, attempt)

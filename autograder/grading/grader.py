@@ -20,10 +20,10 @@ from autograder.course.solution import read_solution
 from autograder.course.template import starter_code
 from autograder.course.toml import place_of
 from autograder.errors import GraderFault, UsageError
-from autograder.grading.demonstrations import Demonstrations
 from autograder.grading.diagnosis import Diagnoser
 from autograder.grading.examination import Attempt, Examination
 from autograder.grading.fingerprint import fingerprint
+from autograder.grading.independence import Demonstrations
 from autograder.grading.pace import UNHURRIED, Pace
 from autograder.grading.scoring import score_question, total
 from autograder.intake.definitions import imports
@@ -159,7 +159,7 @@ class AssignmentGrader:
         cells = _cells_to_run(submission, self.outline.names)
         files = submission.files | self._data
         helpers = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
-        if not helpers:
+        if stateless := not helpers and self._demonstrations.can_do_without(cells):
             cells = self._demonstrations.without(cells)
         each = pace.share(3, self.statement_seconds)
         notebook = NotebookRun(
@@ -179,7 +179,7 @@ class AssignmentGrader:
             with own_memory_limit(self.assignment.settings.limits.memory_mb), notebook:
                 limits = seconds or self.question_seconds
                 examination = Examination(
-                    self.suite, notebook, limits, mentions, stop_early, pace, report
+                    self.suite, notebook, limits, mentions, stateless, stop_early, pace, report
                 )
                 return examination.run(questions), notebook.notes
         except Stopped as stop:

@@ -35,6 +35,7 @@ class Session:
         self.link = Link(self._exchange)
         self._runner = Remote(self.link, 1, "runner")
         self._methods: dict[str, Any] = {}
+        self._was_stopped = False
         self._parked: dict[str, Session] = {}
 
     @classmethod
@@ -68,13 +69,18 @@ class Session:
         """A copy of this process. Its changes, new files and children end with it.
 
         With `forbidden`, even if empty, it serves checks: see `Host`. Forking is dear, so a copy
-        with a `name` may be kept, stopped, for the second and last time that name is asked for.
+        with a `name` may be kept, stopped, for the next time that name is asked for.
         """
-        files, fork, is_new = self._files(), None, name not in self._parked
+        files, fork = self._files(), None
         try:
             fork = self._resume(name, seed) or self._fork(forbidden, seed)
             yield fork
-            if name and is_new and self._has_room_for(fork) and self._files() == files:
+            if (
+                name
+                and not fork._was_stopped
+                and self._has_room_for(fork)
+                and self._files() == files
+            ):
                 self._parked[name], fork = fork, None
         finally:
             self.tidy()
@@ -115,6 +121,7 @@ class Session:
         return set()
 
     def _exchange(self, request: Request, answer: Answer) -> Reply:
+        self._was_stopped = True  # Unless the reply comes, and in time.
         try:
             reply = self._channel.exchange(request, answer)
         except Closed:
@@ -122,6 +129,7 @@ class Session:
         if self.process.meter.overrun:
             where = reply.raised.where if reply.raised else ""
             raise Interrupted(self.process.meter.seconds, where)
+        self._was_stopped = False
         return reply
 
 

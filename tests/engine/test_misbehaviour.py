@@ -95,6 +95,14 @@ def standardize(x):
     assert grade("ANSWER", IMPORTS, meddling).score == grader.outline.max_score
 
 
+def test_state_that_a_library_keeps_costs_no_other_question(grade, grader):
+    strict = "def spread(x):\n    np.seterr(all='raise')\n    return x.std()"
+    lax = (
+        "def standardize(x):\n    x = x - x[0]\n    return np.nan_to_num((x - x.mean()) / x.std())"
+    )
+    assert grade("import numpy as np", strict, lax).score == grader.outline.max_score
+
+
 def test_hidden_inputs_reach_no_student_even_by_way_of_another_question(grade):
     smuggling = """
 stash = mmap.mmap(-1, 100)

@@ -1,7 +1,7 @@
-"""Skipping the lesson's own cells, which are most of a notebook's cost, where no check can tell.
+"""Recognising code that names none of the lesson's variables and keeps no state between calls.
 
-That is so when the student's code names none of their variables and keeps no state between calls.
-On any doubt, every cell runs.
+No check can tell whether the lesson's own cells ran beside such code, or whether another question
+went first, and those two are most of what grading costs. On any doubt, the answer is no.
 """
 
 from __future__ import annotations
@@ -39,14 +39,17 @@ class Demonstrations:
                 bound = (s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
                 self._variables |= set(bound) - top_level
 
-    def without(self, cells: list[Code]) -> list[Code]:
-        """The cells, with untouched demonstrations cut down to their imports if that is safe."""
+    def can_do_without(self, cells: list[Code]) -> bool:
+        """Whether the student's own code is independent and stateless."""
         own = [cell.source for cell in cells if cell.source.strip() not in self._imports]
         with suppress(SyntaxError, RecursionError, MemoryError):
-            if len(own) < len(cells) and self._is_independent(_IDLE_LINE.sub("", "\n".join(own))):
-                kept = [Code(c.name, self._imports.get(c.source.strip(), c.source)) for c in cells]
-                return [cell for cell in kept if cell.source]
-        return cells
+            return self._is_independent(_IDLE_LINE.sub("", "\n".join(own)))
+        return False
+
+    def without(self, cells: list[Code]) -> list[Code]:
+        """The cells, with untouched demonstrations cut down to their imports."""
+        kept = [Code(c.name, self._imports.get(c.source.strip(), c.source)) for c in cells]
+        return [cell for cell in kept if cell.source]
 
     def _is_independent(self, source: str) -> bool:
         if not (tree := parse(source)):

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.grading.demonstrations import Demonstrations
+from autograder.grading.independence import Demonstrations
 from autograder.notebook.cells import Code
 
 LESSON = ["import numpy as np\nX = np.ones(3)\n", "print(f(X))\n"]
@@ -9,7 +9,9 @@ ANSWER = "def f(X):\n    return np.sum(X)"
 
 def to_run(own, lesson=LESSON):
     cells = [Code(f"cell {n}", source) for n, source in enumerate([lesson[0], own, lesson[1]])]
-    return [cell.source for cell in Demonstrations(LESSON, ["f"]).without(cells)]
+    demonstrations = Demonstrations(LESSON, ["f"])
+    kept = demonstrations.without(cells) if demonstrations.can_do_without(cells) else cells
+    return [cell.source for cell in kept]
 
 
 @pytest.mark.parametrize(
