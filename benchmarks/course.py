@@ -74,7 +74,7 @@ def beside_floor(assignment: Assignment, submissions: Path) -> tuple[Run, Run, f
         grade(assignment, submissions),
         run(*FLOOR, assignment.folder, submissions, WORKERS),
     )
-    results = json.loads(floor.output)
+    results = list(map(json.loads, floor.output.splitlines()))
     with Path(f"{submissions}-grades/grades.csv").open(encoding="utf-8-sig") as sheet:
         scores = {row["student"]: float(row["auto_score"]) for row in csv.DictReader(sheet)}
     if scores != {student: score for student, score, _ in results}:

@@ -7,11 +7,11 @@ the student's functions took.
 """
 
 import gc
+import io
 import json
 import os
 import sys
 import time
-from multiprocessing import get_context
 from pathlib import Path
 
 from autograder.checks.suite import Suite
@@ -51,24 +51,29 @@ def grade(path):
     return path.stem, run_checks(shell.user_ns), student_seconds
 
 
+def grade_each(paths):
+    for path in paths:
+        if os.fork() == 0:
+            os.write(1, f"{json.dumps(grade(path))}\n".encode())
+            os._exit(0)
+        os.wait()
+
+
 if __name__ == "__main__":
     name, folder, workers = sys.argv[1:]
-    assignment, report = Assignment.find(name), sys.stdout
+    assignment, paths = Assignment.find(name), sorted(Path(folder).iterdir())
     os.chdir(assignment.folder)
     suite = Suite(assignment)
     run_checks(vars(suite.bench.solution))
-    context, pool_size = get_context("fork"), int(workers)
-    main = sys.modules["__main__"]
     shell = make_shell()
-    sys.modules["__main__"] = main  # The pool finds `grade` there.
     for module in imports(starter_code(assignment)):
         shell.run_cell(f"try: import {module}\nexcept ImportError: pass", silent=True)
     shell.run_cell("import matplotlib.pyplot as plt; plt.subplots(); plt.close()", silent=True)
-    with open(os.devnull, "w") as sys.stdout:  # noqa: PTH123
-        gc.freeze()
-        pool = context.Pool(pool_size, maxtasksperchild=1)
-        results = pool.map(grade, sorted(Path(folder).iterdir()), chunksize=1)
-        pool.close()
-        pool.join()
-    sys.stdout = report
-    print(json.dumps(results))
+    sys.stdout = io.StringIO()
+    gc.freeze()
+    for worker in range(int(workers)):
+        if os.fork() == 0:
+            grade_each(paths[worker :: int(workers)])
+            os._exit(0)
+    for _ in range(int(workers)):
+        os.wait()

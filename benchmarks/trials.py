@@ -1,8 +1,8 @@
 """Grades answers that were written without sight of the checks, and lists each diagnosis.
 
-    python benchmarks/trials.py solutions/trials/*/1.toml
+    python benchmarks/trials.py solutions/*/trials/1.toml
 
-A file's folder names its assignment. Exits 1 if a right answer loses a mark or a wrong one none.
+Exits 1 if a right answer loses a mark, or a wrong one loses none.
 """
 
 import sys
@@ -42,7 +42,7 @@ def lost_questions(grader: AssignmentGrader, source: str) -> dict[str, QuestionR
 def run(path: Path, tally: Counter[str]) -> None:
     trial = msgspec.toml.decode(path.read_bytes(), type=Trial)
     policy = Policy(preload=tuple(imports("\n".join(trial.right.values()))))
-    with AssignmentGrader(Assignment.find(path.parent.name), policy) as grader:
+    with AssignmentGrader(Assignment.find(path.parents[1].name), policy) as grader:
         for style, source in trial.right.items():
             lost = lost_questions(grader, source)
             tally.update({"right": 1, "right, lost marks": bool(lost)})
