@@ -64,7 +64,8 @@ def test_iris_converges(student, data):
     model.train(*iris(data, (0, 2)))
     errors = history(model, 15)
     expect.that(errors[0] > 0, "These weights get rows wrong, so errors[0] should be above 0.")
-    expect.reaches(errors, 0, within=10, name="sum of squared errors")
+    expected = [8, 8, 12, 8, 12, 4] + [0] * 9
+    expect.reaches(errors, 0, within=10, expected=expected, name="sum of squared errors")
 
 
 @check("train")

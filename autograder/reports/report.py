@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.gradebook import Gradebook, Student
 from autograder.reports.pages import PAGES, TEMPLATES
-from autograder.reports.similarity import MAX_CHARACTERS, find_similar
+from autograder.reports.similarity import find_similar
 from autograder.reports.summary import Summary
 
 MAX_LISTED_PAIRS = 200  # The rest are only named.
@@ -24,10 +24,9 @@ def write_report(book: Gradebook, path: Path) -> None:
     students = [row.student for row in summary.rows]
     # A team's members hand in the same code, so one of them stands for all.
     authors = {(one.team, "" if one.team else one.key): one.key for one in reversed(students)}
-    code = {key: book.code(key)[:MAX_CHARACTERS] for key in sorted(authors.values())}
-    pairs = find_similar(code, outline.starter)
+    pairs = find_similar(sorted(authors.values()), book.code, outline.starter)
     script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
-    page = PAGES.get_template("report.html").render(
+    page = PAGES.get_template("report.html").generate(
         outline=outline,
         summary=summary,
         dropped=book.dropped,
@@ -35,11 +34,12 @@ def write_report(book: Gradebook, path: Path) -> None:
         names=_names(students),
         pairs=pairs,
         listed=MAX_LISTED_PAIRS,
-        excerpt=lambda key, matching: _excerpt(code[key], matching),
+        excerpt=lambda key, matching: _excerpt(book.code(key), matching),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    path.write_text(page, encoding="utf-8", errors="replace")
+    with path.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(page)
 
 
 def _names(students: list[Student]) -> dict[str, str]:

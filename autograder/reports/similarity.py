@@ -10,7 +10,7 @@ from __future__ import annotations
 import keyword
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 
 from msgspec import Struct
@@ -48,18 +48,18 @@ class Pair(Struct, frozen=True):
     share: float  # Of the shorter one's uncommon code.
 
 
-def find_similar(code: Mapping[str, str], starter: str) -> list[Pair]:
+def find_similar(students: Collection[str], code: Callable[[str], str], starter: str) -> list[Pair]:
     """Each student's closest match if it is close enough, the strongest first."""
-    if len(code) < 2:
+    if len(students) < 2:
         return []
     read = _Reader()
     given = {line.shape for line in read.lines(starter)}
-    lines = {student: read.lines(source) for student, source in code.items()}
+    lines = {student: read.lines(code(student)) for student in students}
     authors = defaultdict(list)
     for student, own in lines.items():
         for shape in dict.fromkeys(line.shape for line in own if line.shape not in given):
             authors[shape].append(student)
-    many = max(2, min(4, len(code) // 2), len(code) // 10)
+    many = max(2, min(4, len(students) // 2), len(students) // 10)
     uncommon = {
         student: [line for line in own if 0 < len(authors.get(line.shape, ())) <= many]
         for student, own in lines.items()
@@ -82,6 +82,7 @@ class _Reader:
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
+        self._line = cache(Line)
         self._token = cache(self._number)
         self._shape = cache(lambda text: tuple(map(self._token, _TOKEN.findall(text))))
 
@@ -99,7 +100,7 @@ class _Reader:
                     name = definition[1] if (definition := _DEFINITION.match(text)) else ""
                 if (size := size + len(shape)) > MAX_TOKENS:
                     break
-                lines.append(Line(number, name, shape))
+                lines.append(self._line(number, name, shape))
         return sorted(lines, key=lambda line: line.definition)
 
 

@@ -79,7 +79,8 @@ def test_error_levels_off(student):
     """The error falls, and training stops at the first change within the tolerance."""
     got = student.train_neuron(X, Y, WEIGHTS, 0.0, 1.0, 0.005, 0.2, 200)
     errors = expect.array(expect.parts(got, *TRAINED)[2], (None,), name="errors")
-    expect.falls(errors, name="error")
+    per_mille = 386, 325, 279, 243, 215, 193, 176, 161, 149, 138, 129, 121, 114, 108, 102, 97, 92
+    expect.falls(errors, expected=np.divide(per_mille, 1000), name="error")
     falls = -np.diff(errors)
     expect.that(
         falls[-1] <= 0.005 and (falls[:-1] > 0.005).all(),

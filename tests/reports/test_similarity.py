@@ -14,7 +14,7 @@ def honest(size, seed=0):
 
 
 def found(code, starter=OUTLINE.starter):
-    return [pair.students for pair in find_similar(code, starter)]
+    return [pair.students for pair in find_similar(code, code.get, starter)]
 
 
 @settings(max_examples=15, derandomize=True, deadline=None)
@@ -43,7 +43,7 @@ def test_two_copied_functions_among_original_ones_are_found_and_located():
     code = honest(20)
     own, other = (code[key].split("def ") for key in ("s000", "s001"))
     code["s000"] = "def ".join([*own[:2], *other[2:4], *own[4:]])
-    [pair] = find_similar(code, OUTLINE.starter)
+    [pair] = find_similar(code, code.get, OUTLINE.starter)
     for passage in (pair.passages[0], pair.passages[1]):
         left, right = (
             [code[key].split("\n")[number] for number in sorted(numbers)]
