@@ -18,7 +18,10 @@ audit: .venv/installed
 	$(BIN)/autograder audit
 
 bench: .venv/installed
-	for name in against_otter course pages endurance; do $(BIN)/python benchmarks/$$name.py; done
+	$(BIN)/python benchmarks/against_otter.py
+	$(BIN)/python benchmarks/course.py
+	$(BIN)/python benchmarks/pages.py
+	$(BIN)/python benchmarks/endurance.py
 
 # Needs root. The mounts of its throwaway root end with the namespace.
 gradescope: .venv/installed

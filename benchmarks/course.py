@@ -12,13 +12,15 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
 from autograder.authoring.notebooks import fill, notebook_bytes
 from autograder.course.assignment import Assignment, assignment_folders
-from autograder.course.solution import read_solution
+from autograder.course.solution import read_solution, run_source
 from autograder.course.template import make_template
+from autograder.student.checks import PublicChecks
 
 WORKERS = str(os.cpu_count())
 AUTOGRADER = [sys.executable, "-m", "autograder"]
@@ -141,6 +143,16 @@ def commands(root: Path, _: int) -> None:
     (solved,) = write_class(assignment, root / "solved", 1).iterdir()
     notebook = shutil.copy(solved, handout / "perceptron.ipynb")
     print(f"check, perceptron: {run(*AUTOGRADER, 'check', notebook).seconds:.1f} s")
+    seconds = {}
+    for assignment in map(Assignment.load, assignment_folders(Path.cwd())):
+        checks = PublicChecks(assignment.folder)
+        names = vars(run_source(assignment, read_solution(assignment)))
+        for question in assignment.settings.questions:
+            began = time.monotonic()
+            checks.run(question, names)
+            seconds[question] = time.monotonic() - began
+    slowest = ", ".join(f"{id} {seconds[id]:.2f} s" for id in sorted(seconds, key=seconds.get)[-3:])
+    print(f"grader.check: median {median(seconds.values()):.3f} s; slowest {slowest}")
 
 
 if __name__ == "__main__":
