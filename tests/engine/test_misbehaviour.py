@@ -1,6 +1,6 @@
 """A function that misbehaves loses its own question, with the cause named, and gains nothing."""
 
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -198,3 +198,10 @@ del runner.Runner.finish
 host._OPERATIONS["dir"] = lambda _: 3
 """
     assert "interfered" in grade(sabotage).notes[-1]
+
+
+def test_a_full_disk_is_our_fault_and_gives_no_score(grader, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    result = grader.grade(Submission(cells=(Cell("code", "pass"),)))
+    assert (result.status, result.score) == ("error", None)
+    assert "is full" in result.attention[0]
