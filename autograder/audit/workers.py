@@ -4,7 +4,6 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
 from typing import NoReturn
 
 import click
@@ -19,7 +18,7 @@ def run_jobs(jobs: Sequence[Job], label: str) -> list[Trial]:
     """The jobs' trials, in order. A terminal shows their progress."""
     trials = {}
     with (
-        closing(run_forked([partial(_finish, job) for job in jobs])) as finished,
+        closing(run_forked(lambda job: list(job()), jobs)) as finished,
         click.progressbar(finished, len(jobs), f"Auditing {label}", file=sys.stderr) as bar,
     ):
         for index, value in bar:
@@ -27,10 +26,6 @@ def run_jobs(jobs: Sequence[Job], label: str) -> list[Trial]:
                 raise value
             trials[index] = value
     return [trial for index in sorted(trials) for trial in trials[index]]
-
-
-def _finish(job: Job) -> list[Trial]:
-    return list(job())
 
 
 @contextmanager

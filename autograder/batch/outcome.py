@@ -3,7 +3,6 @@
 import traceback
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from functools import partial
 from typing import NamedTuple
 
 from autograder.batch.pool import run_forked
@@ -53,7 +52,7 @@ def grade_locally(
         found = read(upload, grader.outline)
         return found.result if isinstance(found, Outcome) else grade(grader, found), found.work
 
-    with closing(run_forked([partial(task, upload) for upload in uploads], jobs)) as finished:
+    with closing(run_forked(task, uploads, jobs)) as finished:
         for index, value in finished:
             result, work = (fault(value), None) if isinstance(value, Exception) else value
             yield Outcome(uploads[index], result, work)

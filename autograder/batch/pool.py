@@ -15,19 +15,20 @@ from typing import TypeVar
 
 from autograder.errors import GraderFault
 
+Item = TypeVar("Item")
 T = TypeVar("T")
 ATTEMPTS = 3  # For a task whose worker dies.
 
 
 def run_forked(
-    tasks: Sequence[Callable[[], T]], jobs: int | None = None
+    task: Callable[[Item], T], items: Sequence[Item], jobs: int | None = None
 ) -> Generator[tuple[int, T | Exception], None, None]:
-    """Yield each task's position and its value or exception, as they come.
+    """Yield each item's position and the task's value or exception for it, as they come.
 
-    Workers inherit the tasks, so only what comes back is pickled. By default each core has one.
+    Workers inherit the items, so only what comes back is pickled. By default each core has one.
     """
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    waiting = deque(range(len(tasks)))
+    waiting = deque(range(len(items)))
     deaths: Counter[int] = Counter()
     workers: dict[Connection, BaseProcess] = {}
     busy: dict[Connection, int] = {}
@@ -37,7 +38,7 @@ def run_forked(
     def start() -> Connection:
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.get_context("fork").Process(
-            target=_work, args=(tasks, theirs, lifeline)
+            target=_work, args=(lambda at: task(items[at]), theirs, lifeline)
         )
         process.start()
         workers[ours] = process
@@ -90,16 +91,14 @@ def run_forked(
             os.close(end)
 
 
-def _work(
-    tasks: Sequence[Callable[[], object]], parent: Connection, lifeline: tuple[int, int]
-) -> None:
+def _work(task: Callable[[int], object], parent: Connection, lifeline: tuple[int, int]) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # The parent answers Ctrl-C.
     os.close(lifeline[1])
     exit_when_closed(lifeline[0])
     while True:
-        task = tasks[parent.recv()]
+        position = parent.recv()
         try:
-            value = task()
+            value = task(position)
         except Exception as error:
             value = error
         parent.send(value)

@@ -1,8 +1,7 @@
 """`grade`: from the files that were handed in to a gradebook and its outputs."""
 
 import time
-from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -17,7 +16,7 @@ from autograder.batch.publish import publish, publish_students, refuse_foreign_g
 from autograder.errors import GraderFault, UsageError
 from autograder.gradebook import Gradebook, Student
 from autograder.intake.roster import read_roster
-from autograder.intake.uploads import Upload, find_uploads
+from autograder.intake.uploads import Upload, Uploads, find_uploads
 from autograder.records import Grader
 
 DEFAULT_FOLDER = Path("grades")
@@ -71,24 +70,38 @@ def grade_class(
 
     settings = graders.gradescope_settings(found)
     with _alone_in(folder), Gradebook.create(folder, outline, settings) as book:
-        students = updated_students(book, uploads)
-        digests = {upload.student: upload.digest() for upload in uploads.uploads}
-        current = book.digests(fingerprint)
-        pending = [u for u in uploads.uploads if current.get(u.student) != digests[u.student]]
         try:
-            if pending or students or book.unfinished or fingerprint != book.fingerprint:
-                teams = _teams(pending, digests)
-                outcomes = grade([team[0] for team in teams.values()])
-                with book.run(fingerprint), closing(outcomes):
-                    _save(book, outcomes, teams, students, digests)
+            graded, faults = _grade_pending(book, uploads, fingerprint, grade)
+            del uploads  # The report can use the room.
             publish(book)
         except KeyboardInterrupt:
             publish(book, report=False)
             terminal.say("Stopped. What was graded is saved; run the same command for the rest.")
             return INTERRUPTED
-        terminal.summarise(book, len(pending))
-        graded = book.digests(fingerprint)
-        return 0 if all(upload.student in graded for upload in pending) else 1
+        terminal.summarise(book, graded)
+        return 1 if faults else 0
+
+
+def _grade_pending(
+    book: Gradebook,
+    uploads: Uploads,
+    fingerprint: str,
+    grade: Callable[[Sequence[Upload]], Generator[Outcome, None, None]],
+) -> tuple[int, int]:
+    """Returns how many had no current result, and on how many of those the grader failed."""
+    students = updated_students(book, uploads)
+    current = book.digests(fingerprint)
+    digests = {
+        upload.student: digest
+        for upload in uploads.uploads
+        if (digest := upload.digest()) != current.get(upload.student)
+    }
+    if not (digests or students or book.unfinished or fingerprint != book.fingerprint):
+        return 0, 0
+    teams = _teams(uploads.uploads, digests)
+    outcomes = grade([upload for upload in uploads.uploads if upload.student in teams])
+    with book.run(fingerprint), closing(outcomes):
+        return len(digests), _save(book, outcomes, teams, students, digests)
 
 
 @contextmanager
@@ -110,13 +123,15 @@ def _alone_in(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _teams(pending: Sequence[Upload], digests: dict[str, str]) -> dict[str, list[Upload]]:
-    """Those who share one piece of work, which is graded once, by their first member's key."""
-    teams = defaultdict(list)
-    for upload in pending:
-        work = (upload.team, digests[upload.student]) if upload.team else upload.student
-        teams[work].append(upload)
-    return {team[0].student: team for team in teams.values()}
+def _teams(uploads: Sequence[Upload], digests: dict[str, str]) -> dict[str, tuple[str, ...]]:
+    """Shared work is graded once: for each student whose work is, the others who get its result."""
+    firsts: dict[tuple[str, str], str] = {}
+    teams: dict[str, tuple[str, ...]] = {}
+    for upload in uploads:
+        if (key := upload.student) in digests:
+            first = firsts.setdefault((upload.team, digests[key]), key) if upload.team else key
+            teams[first] = (*teams[first], key) if first != key else ()
+    return teams
 
 
 def _grade_here(
@@ -134,21 +149,22 @@ def _grade_here(
 def _save(
     book: Gradebook,
     outcomes: Iterator[Outcome],
-    teams: dict[str, list[Upload]],
+    teams: dict[str, tuple[str, ...]],
     students: dict[str, Student],
     digests: dict[str, str],
-) -> None:
-    """Save each outcome as it comes. A new time of submission is saved only with its result."""
-    pending = {upload.student for team in teams.values() for upload in team}
+) -> int:
+    """Save each outcome as it comes, and count the faults. A new time goes in with its result."""
     with book.transaction():
-        for key in sorted(students.keys() - pending):
+        for key in sorted(students.keys() - digests.keys()):
             book.save_student(students[key])
-    unpublished, published_at = [], 0.0
+    unpublished, published_at, faults = [], 0.0, 0
     for upload, result, work in terminal.track(outcomes, len(teams)):
         with book.transaction():
-            for key in (member.student for member in teams[upload.student]):
+            for key in upload.student, *teams[upload.student]:
                 book.save_result(students.get(key) or book.student(key), result, work, digests[key])
                 unpublished.append(key)
+                faults += book.result(key).status == "error"
         if time.monotonic() > published_at + PUBLISH_SECONDS:
             publish_students(book, unpublished)
             unpublished, published_at = [], time.monotonic()
+    return faults

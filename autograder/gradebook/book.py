@@ -71,9 +71,9 @@ class Gradebook(Results):
     def close(self) -> None:
         self._db.close()
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """Save several changes as one."""
-        return self._db.transaction()
+    def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
+        """Save several changes as one, or read without seeing anyone else's."""
+        return self._db.transaction(write=write)
 
     def standing(self, key: str) -> Standing:
         [standing] = self.standings([key])

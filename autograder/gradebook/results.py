@@ -57,9 +57,9 @@ class Results:
         """Every student's key, in order."""
         return [key for (key,) in self._db.run("SELECT student FROM results ORDER BY student")]
 
-    def students(self) -> list[Student]:
+    def students(self) -> Iterator[Student]:
         rows = self._db.run("SELECT who FROM results ORDER BY student")
-        return [msgspec.json.decode(who, type=Student) for (who,) in rows]
+        return (msgspec.json.decode(who, type=Student) for (who,) in rows)
 
     def statuses(self) -> dict[str, int]:
         """How many students have each status, commonest first."""
@@ -68,7 +68,7 @@ class Results:
 
     def find(self, text: str) -> str:
         """The key of the one student who has this key, id or name."""
-        students = self.students()
+        students = list(self.students())
         keys = [one.key for one in students if one.key == text] or [
             one.key
             for one in students

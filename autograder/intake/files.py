@@ -52,7 +52,7 @@ class File(Struct, frozen=True):
 
     name: str
     size: int
-    origin: Path | bytes
+    origin: str | bytes  # A path, as text since a `Path` takes five times the room; or a zip.
     member: zipfile.ZipInfo | None = None
     refusal: str = ""  # Why it may not be read, to follow its name in a sentence.
 
@@ -68,8 +68,8 @@ class File(Struct, frozen=True):
             raise Unreadable(f"{self.name} {self.refusal}.")
         if self.member:
             return _open_zip(self.origin).open(self.member)
-        assert isinstance(self.origin, Path)
-        return self.origin.open("rb")
+        assert isinstance(self.origin, str)
+        return Path(self.origin).open("rb")
 
     def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
         """The content. `Unreadable` if that is the student's doing, `OSError` if the machine's."""
@@ -88,10 +88,9 @@ class File(Struct, frozen=True):
         """Changes with the content: a zip's checksum, a hash, or past `limit` bytes the date."""
         if self.member:
             return self.member.CRC
-        assert isinstance(self.origin, Path)
         try:
             if self.size > limit:
-                return self.origin.lstat().st_mtime_ns
+                return os.lstat(self.origin).st_mtime_ns
             return hashlib.sha256(self.read(limit)).digest()
         except (Unreadable, OSError):
             return None
@@ -126,22 +125,23 @@ def list_path(path: Path, ignore: Collection[Path] = ()) -> Iterator[File]:
 
 
 def _list(path: Path, name: str, ignore: Collection[Path], depth: int) -> Iterator[File]:
+    origin = str(path)
     try:
         status = path.lstat()
         if not stat.S_ISDIR(status.st_mode):
-            yield File(name, status.st_size, path, refusal=_refusal(name, status.st_mode))
+            yield File(name, status.st_size, origin, refusal=_refusal(name, status.st_mode))
             return
         children = sorted(child.name for child in os.scandir(path))
     except OSError as error:
-        yield File(name, 0, path, refusal=f"cannot be opened ({error.strerror})")
+        yield File(name, 0, origin, refusal=f"cannot be opened ({error.strerror})")
         return
     if path in ignore or (depth > 1 and any(mark in children for mark in _ENVIRONMENT_MARKS)):
         return
     children = [child for child in children if not _LITTER.search(child)]
     if depth > MAX_FOLDER_DEPTH:
-        yield File(name, 0, path, refusal=_TOO_DEEP)
+        yield File(name, 0, origin, refusal=_TOO_DEEP)
     elif depth and not children:  # A student who left an empty folder still gets a row.
-        yield File(f"{name}/", 0, path, refusal="is an empty folder")
+        yield File(f"{name}/", 0, origin, refusal="is an empty folder")
     else:
         for child in children:
             yield from _list(path / child, f"{name}/{_tidy(child)}", ignore, depth + 1)
@@ -167,7 +167,7 @@ def list_zip(file: File, max_entries: int = MAX_ZIP_ENTRIES) -> list[File]:
     origin = file.origin if on_disk else file.read(MAX_TOTAL_BYTES)
     try:
         # `ZipFile` would parse a directory of any length before we could count it.
-        with io.BytesIO(origin) if isinstance(origin, bytes) else origin.open("rb") as stream:
+        with io.BytesIO(origin) if isinstance(origin, bytes) else file.open() as stream:
             end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
         if end and (end[4] > max_entries or end[5] > max_entries * 200):
             raise Unreadable(f"{file.name} holds more than the limit of {max_entries:,} entries.")
@@ -202,10 +202,10 @@ def _member_refusal(name: str, member: zipfile.ZipInfo) -> str:
     return _refusal(name, member.external_attr >> 16)
 
 
-def _open_zip(origin: Path | bytes) -> zipfile.ZipFile:
+def _open_zip(origin: str | bytes) -> zipfile.ZipFile:
     if isinstance(origin, bytes):
         return _open_nested(origin)
-    status = origin.stat()
+    status = Path(origin).stat()
     return _open_on_disk(origin, os.getpid(), status.st_mtime_ns, status.st_size)
 
 
@@ -215,7 +215,7 @@ def _open_nested(content: bytes) -> zipfile.ZipFile:
 
 
 @lru_cache(maxsize=8)
-def _open_on_disk(path: Path, *identity: int) -> zipfile.ZipFile:
+def _open_on_disk(path: str, *identity: int) -> zipfile.ZipFile:
     """Parse a class's zip once, not once a student; but forks may not share a file position."""
     return zipfile.ZipFile(path)
 

@@ -82,7 +82,7 @@ def find_uploads(
 
     found = _with_mended_files(found, notes)
     people = roster.people if roster else []
-    matches = Directory(people).match([sender.person for sender in found])
+    matches = Directory(people).match([one.person for one in found]) if roster else [[]] * len(found)
     named = sum(one.system != PLAIN and bool(one.person.name) for one in found)
     if roster and named >= _TOO_MANY_STRANGERS and not any(matches):
         # All on it would enter the gradebook as `missing`, and stay there.

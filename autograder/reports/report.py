@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from autograder.gradebook import Gradebook, Student
@@ -19,30 +19,37 @@ MAX_LINE = 300
 
 def write_report(book: Gradebook, path: Path) -> None:
     """Write a page that needs no other file."""
+    with book.transaction(write=False), path.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(_page(book))
+
+
+def _page(book: Gradebook) -> Iterator[str]:
     outline = book.outline
+    pairs = find_similar(_authors(book.students()), book.code, outline.starter)
     summary = Summary(outline, book.standings())
-    students = [row.student for row in summary.rows]
-    # A team's members hand in the same code, so one of them stands for all.
-    authors = {(one.team, "" if one.team else one.key): one.key for one in reversed(students)}
-    pairs = find_similar(sorted(authors.values()), book.code, outline.starter)
     script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
-    page = PAGES.get_template("report.html").generate(
+    return PAGES.get_template("report.html").generate(
         outline=outline,
         summary=summary,
+        rows=map(summary.row, book.standings()),
         dropped=book.dropped,
         unfinished=book.unfinished,
-        names=_names(students),
+        names=_names(book.students()),
         pairs=pairs,
         listed=MAX_LISTED_PAIRS,
         excerpt=lambda key, matching: _excerpt(book.code(key), matching),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    with path.open("w", encoding="utf-8", errors="replace") as file:
-        file.writelines(page)
 
 
-def _names(students: list[Student]) -> dict[str, str]:
+def _authors(students: Iterable[Student]) -> list[str]:
+    """A team's members hand in the same code, so the first stands for all."""
+    firsts: dict[str, str] = {}
+    return [s.key for s in students if not s.team or firsts.setdefault(s.team, s.key) == s.key]
+
+
+def _names(students: Iterable[Student]) -> dict[str, str]:
     """What to call each student. Namesakes are told apart by their keys."""
     names = {one.key: one.person.name or one.key for one in students}
     uses = Counter(names.values())

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import keyword
 import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -30,13 +31,12 @@ _TOKEN = re.compile(r"self\.\w+|\.?\w+|\S")
 _DEFINITION = re.compile(r"(?:def|class) +(\w+)")
 _KEPT = {*keyword.kwlist, "abs", "enumerate", "float", "int", "len", "range", "sorted", "zip"}
 
-Tokens = tuple[int, ...]
 
 
 class Line(Struct, frozen=True):
     number: int  # From 0, in the submission's code.
     definition: str  # The function or class that it is in.
-    shape: Tokens
+    shape: str
 
 
 class Pair(Struct, frozen=True):
@@ -52,18 +52,20 @@ def find_similar(students: Collection[str], code: Callable[[str], str], starter:
     """Each student's closest match if it is close enough, the strongest first."""
     if len(students) < 2:
         return []
-    read = _Reader()
-    given = {line.shape for line in read.lines(starter)}
-    lines = {student: read.lines(code(student)) for student in students}
-    authors = defaultdict(list)
-    for student, own in lines.items():
-        for shape in dict.fromkeys(line.shape for line in own if line.shape not in given):
-            authors[shape].append(student)
+    given = {line.shape for line in _lines(starter)}
     many = max(2, min(4, len(students) // 2), len(students) // 10)
+    uses: Counter[str] = Counter()
+    for student in students:  # Reading twice spares us holding every line of the class.
+        uses.update({line.shape for line in _lines(code(student))} - given)
     uncommon = {
-        student: [line for line in own if 0 < len(authors.get(line.shape, ())) <= many]
-        for student, own in lines.items()
+        student: own
+        for student in students
+        if (own := [line for line in _lines(code(student)) if 0 < uses[line.shape] <= many])
     }
+    authors = defaultdict(list)
+    for student, own in uncommon.items():
+        for shape in dict.fromkeys(line.shape for line in own):
+            authors[shape].append(student)
     pairs: dict[tuple[str, str], Pair] = {}
     for student, own in uncommon.items():
         partners = _partners(student, [authors[line.shape] for line in own])
@@ -77,31 +79,30 @@ def _strength(pair: Pair) -> float:
     return pair.tokens * pair.share
 
 
-class _Reader:
-    """Reads code, even code that does not parse, as shapes. A class repeats most of its lines."""
+def _lines(source: str) -> list[Line]:
+    """The lines with code on them, by definition, so that moving a function hides nothing."""
+    bare = _PROSE.sub(lambda prose: "\n" * prose[0].count("\n"), source[:MAX_CHARACTERS])
+    lines, name, size = [], "", 0
+    for number, text in enumerate(bare.split("\n")):
+        if shape := _shape(text):
+            if text[0].isalpha():
+                name = definition[1] if (definition := _DEFINITION.match(text)) else ""
+            if (size := size + len(shape)) > MAX_TOKENS:
+                break
+            lines.append(Line(number, name, shape))
+    return sorted(lines, key=lambda line: line.definition)
 
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-        self._line = cache(Line)
-        self._token = cache(self._number)
-        self._shape = cache(lambda text: tuple(map(self._token, _TOKEN.findall(text))))
 
-    def _number(self, token: str) -> int:
-        renamable = token.startswith("self.") or (token.isidentifier() and token not in _KEPT)
-        return 0 if renamable else self._numbers.setdefault(token, len(self._numbers) + 1)
+@lru_cache(maxsize=4096)  # A class repeats most of its lines.
+def _shape(line: str) -> str:
+    """A character for each token, even of code that does not parse."""
+    return "".join(map(_symbol, _TOKEN.findall(line)))
 
-    def lines(self, source: str) -> list[Line]:
-        """The lines with code on them, by definition, so that moving a function hides nothing."""
-        bare = _PROSE.sub(lambda prose: "\n" * prose[0].count("\n"), source[:MAX_CHARACTERS])
-        lines, name, size = [], "", 0
-        for number, text in enumerate(bare.split("\n")):
-            if shape := self._shape(text):
-                if text[0].isalpha():
-                    name = definition[1] if (definition := _DEFINITION.match(text)) else ""
-                if (size := size + len(shape)) > MAX_TOKENS:
-                    break
-                lines.append(self._line(number, name, shape))
-        return sorted(lines, key=lambda line: line.definition)
+
+@lru_cache(maxsize=4096)
+def _symbol(token: str) -> str:
+    renamable = token.startswith("self.") or (token.isidentifier() and token not in _KEPT)
+    return "\0" if renamable else chr(1 + zlib.crc32(token.encode(errors="replace")) % 50_000)
 
 
 def _partners(student: str, authors_by_line: list[list[str]]) -> Iterator[str]:
@@ -114,7 +115,7 @@ def _partners(student: str, authors_by_line: list[list[str]]) -> Iterator[str]:
 def _compare(first: str, second: str, uncommon: Mapping[str, list[Line]]) -> Pair | None:
     from rapidfuzz.distance import Levenshtein
 
-    left, right = ([t for line in uncommon[s] for t in line.shape] for s in (first, second))
+    left, right = ("".join(line.shape for line in uncommon[s]) for s in (first, second))
     runs = [r for r in Levenshtein.opcodes(left, right).as_matching_blocks() if r.size >= MIN_RUN]
     tokens = sum(run.size for run in runs)
     share = tokens / min(len(left), len(right))

@@ -1,4 +1,4 @@
-"""What a class's standings add up to, gathered in one pass for the report."""
+"""What a class's standings add up to, for the report."""
 
 from __future__ import annotations
 
@@ -54,7 +54,8 @@ class Summary:
         self.rates: dict[str, Rate] = {}
         self.scores: list[float] = []
         self.unmarked = 0
-        self.rows = [self._add(standing) for standing in standings]
+        for standing in standings:
+            self._add(standing)
 
         self.mean = statistics.fmean(self.scores) if self.scores else None
         self.median = statistics.median(self.scores) if self.scores else None
@@ -71,8 +72,8 @@ class Summary:
         tenths = Counter(min(max(int(10 * s / most + 1e-9), 0), 10) for s in self.scores)
         return [tenths[tenth] for tenth in range(11)]
 
-    def _add(self, standing: Standing) -> Row:
-        key, result, graded = standing.student.key, standing.result, standing.total is not None
+    def _add(self, standing: Standing) -> None:
+        key, result = standing.student.key, standing.result
         texts = standing.attention
         if status := _UNGRADED.get(result.status):
             texts = (" ".join([status, *(texts or result.notes)]),)
@@ -83,6 +84,12 @@ class Summary:
             self.unmarked += len(standing.unmarked)
         for question in result.questions:
             self._count(question)
+            if falls_short(question):
+                self._group(key, question)
+
+    def row(self, standing: Standing) -> Row:
+        """A line of the table, made only as it is written so that a large class takes no room."""
+        result, graded = standing.result, standing.total is not None
         tags = {
             "attention": standing.attention,
             "late": standing.days_late or (standing.student.late and not standing.extension),
@@ -98,7 +105,7 @@ class Summary:
                 *((standing.scores.get(id), most) for id, most in self._outline.questions.items()),
                 *((w.score if graded else None, w.max_score) for w in standing.written.values()),
             ],
-            [self._group(key, question) for question in result.questions if falls_short(question)],
+            [self.failures[question] for question in result.questions if falls_short(question)],
             [*filter(None, [standing.student.source]), *standing.attention, *result.notes],
         )
 
@@ -109,8 +116,8 @@ class Summary:
             name = position, check.title
             rate.checks[name] = rate.checks.get(name, 0) + (check.outcome == "passed")
 
-    def _group(self, key: str, question: QuestionResult) -> int:
-        """File a failure with its like, and return its position."""
+    def _group(self, key: str, question: QuestionResult) -> None:
+        """File a failure with its like."""
         position = self.failures.setdefault(question, len(self.failures))
         failed = [check for check in question.checks if check.outcome != "passed"]
         if question.diagnosis:
@@ -123,7 +130,6 @@ class Summary:
             text = f"Fails: {failed[0].title}{more}" if failed else "Lost marks."
         group = groups.setdefault((question.id, alike), Group(text, question.id, position))
         group.students.append(key)
-        return position
 
 
 def _largest_first(groups: Iterable[Group]) -> list[Group]:
