@@ -12,7 +12,8 @@ from autograder.audit.observe import Seen
 from autograder.audit.operators import IDLE_KEYWORDS, Context, change_expression, name_of
 from autograder.audit.statements import change_statement
 from autograder.course.settings import Settings
-from autograder.course.solution import defined_names, find_definition
+from autograder.course.solution import find_definition
+from autograder.intake.definitions import defined_names
 
 # Words for people, and types: no contract turns on them.
 _UNCHANGED_FIELDS = {"annotation", "returns", "decorator_list", "exc", "msg", "pattern", "bases"}

@@ -14,11 +14,10 @@ from autograder.authoring.files import read_folder
 from autograder.authoring.handout import public_files
 from autograder.course.assignment import Assignment
 from autograder.course.lesson import read_lesson
-from autograder.course.solution import defined_names
 from autograder.course.stubs import first_line, is_docstring, make_stubs
 from autograder.course.toml import place_of
 from autograder.errors import UsageError
-from autograder.notebook.statements import answers_in
+from autograder.intake.definitions import answers_in, defined_names
 
 MIN_CHARACTERS = 20  # Shorter code turns up by chance.
 ANSWER_SHARE = 0.75  # So much of an answer gives it away.

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import nbformat
 from nbformat import v4
 
-from autograder.course.solution import defined_names
 from autograder.course.template import stub_name
+from autograder.intake.definitions import defined_names
 from autograder.records import Cell
 
 

@@ -15,6 +15,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.settings import Table
 from autograder.course.toml import place_of, read_toml
 from autograder.errors import UsageError
+from autograder.intake.definitions import defined_names
 
 
 @dataclass(frozen=True)
@@ -76,16 +77,6 @@ def find_definition(tree: ast.Module, target: str) -> ast.stmt | None:
         found = next((node for node in reversed(body) if name in defined_names(node)), None)
         body = found.body if isinstance(found, ast.ClassDef) else []
     return found
-
-
-def defined_names(node: ast.stmt) -> set[str]:
-    """The names that a definition or an assignment binds."""
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return {node.name}
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-        return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    return set()
 
 
 def read_mistakes(assignment: Assignment) -> list[Mistake]:

@@ -10,7 +10,7 @@ from autograder.errors import UsageError
 from autograder.intake.written import question_cells
 from autograder.records import Cell
 
-# The grader watches code that says "modules", "importlib" or "exec" more closely, at a cost.
+# The grader watches code that says "modules", "importlib" or the like more closely, at a cost.
 _SET_UP = """\
 # Run this cell first. On Google Colab it asks for {name}-handout.zip, and installs it.
 import os

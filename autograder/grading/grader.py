@@ -9,13 +9,13 @@ import traceback
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from autograder.checks.explain import MISFIT
 from autograder.checks.suite import Suite, Verdict
 from autograder.course.assignment import Assignment
 from autograder.course.lesson import lesson_cells
-from autograder.course.requirements import require_installed
+from autograder.course.requirements import import_doubts, missing_modules, require_installed
 from autograder.course.solution import read_solution
 from autograder.course.template import starter_code
 from autograder.course.toml import place_of
@@ -26,10 +26,9 @@ from autograder.grading.fingerprint import fingerprint
 from autograder.grading.independence import Demonstrations
 from autograder.grading.pace import UNHURRIED, Pace
 from autograder.grading.scoring import score_question, total
-from autograder.intake.definitions import imports
+from autograder.intake.definitions import answers_in, imports
 from autograder.notebook.cells import Code, NotebookRun
 from autograder.notebook.session import PROGRAM
-from autograder.notebook.statements import answers_in
 from autograder.records import Outline, Result, Submission
 from autograder.remote.failure import Stopped
 from autograder.remote.link import Link
@@ -38,6 +37,7 @@ from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 
 BASE_SECONDS = 5  # Enough to import a heavy library inside a function.
+_WAYS_TO_IMPORT = "__import__ builtins eval exec importlib modules pickle pkgutil pydoc".split()
 
 
 class AssignmentGrader:
@@ -134,15 +134,18 @@ class AssignmentGrader:
         misfits = {
             c.mark.question for c, v in verdicts if v.failure and v.failure.symptom == MISFIT
         }
+        doubts = [
+            f"A check of `{id}` could not use the answer's result. See whether that is fair."
+            for id in sorted(misfits)
+        ]
+        if failures := [verdict.report for _, verdict in verdicts if verdict.failure]:
+            doubts += import_doubts(missing_modules([*notes, *failures]))
         return Result(
             status="graded",
             score=round(sum(result.score for result in results), 6),
             questions=results,
             notes=(*submission.notes, *notes),
-            attention=tuple(
-                f"A check of `{id}` could not use the answer's result. See whether that is fair."
-                for id in sorted(misfits)
-            ),
+            attention=tuple(doubts),
             metrics={name: value for _, v in verdicts for name, value in v.metrics.items()},
         )
 
@@ -158,18 +161,14 @@ class AssignmentGrader:
         """The verdicts behind a grade, and notes on the cells. `seconds` replaces the limits."""
         cells = _cells_to_run(submission, self.outline.names)
         files = submission.files | self._data
-        helpers = [data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")]
-        if stateless := not helpers and self._demonstrations.can_do_without(cells):
+        has_modules = any(name.endswith(".py") for name in files)
+        if stateless := not has_modules and self._demonstrations.can_do_without(cells):
             cells = self._demonstrations.without(cells)
         each = pace.share(3, self.statement_seconds)
         notebook = NotebookRun(
             self._sandbox, cells, files, each, self.outline.names, budget=pace.share(6)
         )
-        words = set(re.findall(r"\w+", "\n".join([*(cell.source for cell in cells), *helpers])))
-
-        def mentions(modules: tuple[str, ...]) -> bool:
-            signs = {module.partition(".")[0] for module in modules}
-            return not words.isdisjoint({*signs, "__import__", "importlib", "modules", "exec"})
+        mentions = cache(partial(_may_import, cells, files))
 
         def report(attempts: dict[str, Attempt]) -> None:
             if pace.so_far:
@@ -212,6 +211,14 @@ class AssignmentGrader:
 def _allowance(reference_seconds: float) -> float:
     """Loops can take hundreds of times as long as quick NumPy, but not as a slow reference."""
     return BASE_SECONDS + 30 * math.sqrt(reference_seconds) + 3 * reference_seconds
+
+
+def _may_import(cells: list[Code], files: dict[str, bytes], modules: tuple[str, ...]) -> bool:
+    """Whether any code that could run names one of the modules, or a way to get at it unnamed."""
+    signs = [*(re.escape(module.partition(".")[0]) for module in modules), *_WAYS_TO_IMPORT]
+    programs = [data for name, data in files.items() if name.endswith((".py", ".ipynb"))]
+    texts = "\n".join(cell.source for cell in cells).encode(errors="replace"), *programs
+    return any(re.search(rf"\b({'|'.join(signs)})\b".encode(), text) for text in texts)
 
 
 def _cells_to_run(submission: Submission, names: tuple[str, ...]) -> list[Code]:

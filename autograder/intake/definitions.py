@@ -13,7 +13,7 @@ from textwrap import dedent
 
 from autograder.records import Outline
 
-_MAX_PARSED = 20_000  # Characters. Anything longer is no stub.
+_MAX_PARSED = 100_000  # Characters. Anything longer is no stub.
 _MAX_REDEFINITIONS = 10
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +\.*(?P<source>\w[\w.]{0,200}) +import *(?P<names>\([^()]*\)|.+)"
@@ -64,21 +64,49 @@ def _bodies_written(block: str, starter: str) -> int:
     node = tree.body[0]
     if isinstance(node, ast.ClassDef):
         methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
-        return sum(not _is_stub(method) for method in methods)
-    return int(not _is_stub(node))
+        return sum(not is_stub(method) for method in methods)
+    return int(not is_stub(node))
 
 
-def _is_stub(node: ast.stmt) -> bool:
-    if isinstance(node, ast.FunctionDef):
-        raises = any(isinstance(statement, ast.Raise) for statement in node.body)
-        returns = any(isinstance(part, ast.Return) for part in ast.walk(node))
-        return (raises and not returns) or all(map(_is_stub, node.body))
-    if isinstance(node, ast.Assign | ast.AnnAssign | ast.Return):
-        value = node.value
-        return value is None or (isinstance(value, ast.Constant) and value.value in (None, ...))
-    return isinstance(node, ast.Pass) or (
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    )
+def is_stub(node: object) -> bool:
+    """Whether it is `name = ...`, or a function or class that does none of its job."""
+    match node:
+        case ast.Assign() | ast.AnnAssign():
+            return isinstance(node.value, ast.Constant) and node.value.value is ...
+        case ast.ClassDef():
+            methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
+            return bool(methods) and all(map(is_stub, methods))
+        case ast.FunctionDef():
+            raises = (ast.unparse(part) for part in node.body if isinstance(part, ast.Raise))
+            returns = any(isinstance(part, ast.Return) for part in ast.walk(node))
+            gives_up = not returns and any("NotImplementedError" in line for line in raises)
+            return gives_up or all(map(_is_idle, node.body))
+    return False
+
+
+def _is_idle(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None):
+            return True
+        case ast.Return(ast.Constant(value)):
+            return value in (None, ...)
+    return is_stub(node)
+
+
+def answers_in(source: str) -> set[str]:
+    """The names that a text defines, other than as stubs, if all of it is Python."""
+    body = tree.body if (tree := parse(source)) else []
+    return {name for node in body if not is_stub(node) for name in defined_names(node)}
+
+
+def defined_names(node: object) -> set[str]:
+    """The names that a definition or an assignment binds."""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+        return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return set()
 
 
 def imports(code: str) -> dict[str, set[str]]:

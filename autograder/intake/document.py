@@ -32,10 +32,6 @@ _OTHER_FORMATS = {
     rb"\{\\rtf": "a rich-text document",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
-_DECLARED_ENCODING = re.compile(
-    rb"(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*((?:latin|iso|cp|windows|mac|koi|gb|big|euc|s)[-\w]*)",
-    re.IGNORECASE,
-)
 _PYTHON = re.compile(r"(?m)^(def \w+ ?\(|class \w+ ?[(:]|import \w|from [\w.]+ import )")
 _BINARY = re.compile(rb"[\x00-\x08]")
 _PASTED_PICTURE = re.compile(r"data:image/\w{1,9};base64,[\w+/=]*")
@@ -64,7 +60,7 @@ def read_document(name: str, content: bytes) -> Document:
     for signature, kind in _OTHER_FORMATS.items():
         if re.match(signature, content[:200]):
             raise Unreadable(f"{name} is {kind}, not a notebook or a Python script.")
-    text = _decode(content)
+    text = content.decode(json.detect_encoding(content), "replace")
     if text.lstrip().startswith("{"):
         document = _read_notebook(name, text)
     elif (
@@ -81,14 +77,6 @@ def read_document(name: str, content: bytes) -> Document:
         limit = MAX_SOURCE_CHARACTERS // MB
         raise Unreadable(f"{name} holds more than the limit of {limit} MB of code and text.")
     return document
-
-
-def _decode(content: bytes) -> str:
-    """As Python would, except that a stray byte in a comment costs nothing."""
-    if declared := _DECLARED_ENCODING.match(content[:400]):
-        with suppress(LookupError):
-            return content.decode(declared[1].decode(), "replace")
-    return content.decode(json.detect_encoding(content), "replace")
 
 
 def _read_notebook(name: str, text: str) -> Document:

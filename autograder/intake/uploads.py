@@ -82,7 +82,9 @@ def find_uploads(
 
     found = _with_mended_files(found, notes)
     people = roster.people if roster else []
-    matches = Directory(people).match([one.person for one in found]) if roster else [[]] * len(found)
+    matches = (
+        Directory(people).match([one.person for one in found]) if roster else [[]] * len(found)
+    )
     named = sum(one.system != PLAIN and bool(one.person.name) for one in found)
     if roster and named >= _TOO_MANY_STRANGERS and not any(matches):
         # All on it would enter the gradebook as `missing`, and stay there.
@@ -233,7 +235,7 @@ def _with_unique_keys(uploads: Sequence[Upload], taken: set[str]) -> list[Upload
                 number += 1
                 key = f"{stem} {number}"
         taken.add(key.casefold())
-        unique.append(replace(upload, student=key))
+        unique.append(upload if key == upload.student else replace(upload, student=key))
     return unique
 
 

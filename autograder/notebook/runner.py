@@ -28,11 +28,11 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
-from autograder.course.solution import defined_names
+from autograder.intake.definitions import defined_names, is_stub
 from autograder.notebook import helpers, seeding, stand_in
 from autograder.notebook.names import Keeper
 from autograder.notebook.shell import Shell, make_shell
-from autograder.notebook.statements import Kind, is_mended, is_stub, kind_of, parse, to_python
+from autograder.notebook.statements import Kind, is_mended, kind_of, parse, to_python
 from autograder.remote.host import Host
 from autograder.remote.messages import Answer, Channel, Reply, Request
 from autograder.remote.peer import describe_error
@@ -116,16 +116,16 @@ class Runner:
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         nodes = parse(to_python(source, self.shell.transform_cell), filename)
         self._statements += [(filename, node) for node in nodes]
-        return [(node.lineno or 1, kind_of(node), sorted(_names(node))) for node in nodes]
+        return [(node.lineno or 1, kind_of(node), sorted(defined_names(node))) for node in nodes]
 
     def run(self, index: int) -> str:
         """Run a statement, counting over all cells. Returns a notice for the student, if any."""
         filename, node = self._statements[index]
-        if (stub := is_stub(node)) and _names(node) & self.shell.user_ns.keys():
+        if (stub := is_stub(node)) and defined_names(node) & self.shell.user_ns.keys():
             return "This unfilled stub was passed over, as its name is already defined."
-        if is_mended(node) and any(map(self._keeper.is_own, _names(node))):
+        if is_mended(node) and any(map(self._keeper.is_own, defined_names(node))):
             return "This has a syntax error, so the earlier definition was kept."
-        if self._keeper.is_superseded(_names(node), index):
+        if self._keeper.is_superseded(defined_names(node), index):
             return ""
         try:
             return self.execute(filename, node)
@@ -180,10 +180,6 @@ class Runner:
     def load(self, module: str) -> ModuleType:
         """A module for the grader to call in this process."""
         return importlib.import_module(module)
-
-
-def _names(node: ast.stmt | SyntaxError) -> set[str]:
-    return set() if isinstance(node, SyntaxError) else defined_names(node)
 
 
 def _import_from_here() -> None:

@@ -5,12 +5,9 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import pairwise
 from textwrap import dedent
 from typing import Literal
-
-from autograder.course.solution import defined_names
 
 Kind = Literal["definition", "assignment", "other"]
 Statement = ast.stmt | SyntaxError
@@ -142,24 +139,3 @@ def kind_of(node: Statement) -> Kind:
     if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
         return "definition"
     return "assignment" if isinstance(node, ast.Assign | ast.AnnAssign) else "other"
-
-
-def is_stub(node: Statement) -> bool:
-    """Whether it is `name = ...`, or a function or class that only raises NotImplementedError."""
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return isinstance(node.value, ast.Constant) and node.value.value is ...
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return False
-    body = node.body[1:] if ast.get_docstring(node) is not None else node.body
-    if isinstance(node, ast.ClassDef):
-        return bool(body) and all(map(is_stub, body))
-    raises = len(body) == 1 and isinstance(body[0], ast.Raise)
-    return raises and "NotImplementedError" in ast.unparse(body[0])
-
-
-def answers_in(source: str) -> set[str]:
-    """The names that a text defines, other than as stubs, if all of it is Python."""
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        body = ast.parse(source).body
-        return {name for node in body if not is_stub(node) for name in defined_names(node)}
-    return set()

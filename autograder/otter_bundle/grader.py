@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from autograder.course.requirements import import_doubts, missing_modules
 from autograder.errors import GraderFault
 from autograder.grading.fingerprint import fingerprint
 from autograder.intake.definitions import imports
@@ -137,8 +138,7 @@ class BundleGrader:
             yield graded.lost
         for stem, report in graded.unloadable.items():
             yield f"tests/{stem}.py could not start. {report}"
-        for module in _missing_modules(graded)[:5]:
-            yield f"`{module}` could not be imported. If it is allowed, install it and grade again."
+        yield from import_doubts(_missing_modules(graded))
         notes = "\n".join(graded.notebook.notes)
         if graded.stopped or re.search("was stopped|passed the limit|used up its time", notes):
             yield f"Code crashed or passed a limit. You can raise limits in {self._options.name}."
@@ -146,5 +146,4 @@ class BundleGrader:
 
 def _missing_modules(sitting: Sitting) -> list[str]:
     reports = [each.report for verdicts in sitting.verdicts.values() for each in verdicts.values()]
-    said = "\n".join([*sitting.notebook.notes, *sitting.unloadable.values(), *reports])
-    return sorted(set(re.findall(r"No module named '(\w{1,80})'", said)))
+    return missing_modules([*sitting.notebook.notes, *sitting.unloadable.values(), *reports])

@@ -17,7 +17,10 @@ import numpy as np
 from autograder.remote.frames import is_students, module_of
 
 # Calls through these, as in `np.vectorize(routine)`, are still the student's own.
-_GO_BETWEENS = ("numpy.", "functools.", "pandas.core.apply.", "pandas.core.algorithms.")
+_GO_BETWEENS = (
+    *("numpy.", "functools.", "pandas.core.apply.", "pandas.core.algorithms."),
+    *("concurrent.futures.", "multiprocessing.", "threading.", "joblib."),
+)
 # So are calls through a library's decorators, whose names would tell the student nothing.
 _DECORATORS = (
     "sklearn.utils._param_validation.",
@@ -76,7 +79,7 @@ class Tripwire:
             return
         while caller and _is_go_between(caller):
             caller = caller.f_back
-        if caller and (is_students(caller) or module_of(caller) == "autograder.remote.host"):
+        if not caller or is_students(caller) or module_of(caller) == "autograder.remote.host":
             self._called = routine
             raise ForbiddenCall(routine)
 

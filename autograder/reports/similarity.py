@@ -32,7 +32,6 @@ _DEFINITION = re.compile(r"(?:def|class) +(\w+)")
 _KEPT = {*keyword.kwlist, "abs", "enumerate", "float", "int", "len", "range", "sorted", "zip"}
 
 
-
 class Line(Struct, frozen=True):
     number: int  # From 0, in the submission's code.
     definition: str  # The function or class that it is in.

@@ -14,9 +14,9 @@ from otter.check.utils import save_notebook
 
 from autograder.course.assignment import Assignment
 from autograder.errors import Unreadable
+from autograder.intake.definitions import answers_in
 from autograder.intake.document import Document, read_document
 from autograder.intake.written import find_answers
-from autograder.notebook.statements import answers_in
 from autograder.records import Outline
 
 

@@ -45,6 +45,10 @@ BODIES = {
         "return ThreadPoolExecutor().submit(lambda: scipy.stats.tstd(x, ddof=0)).result()",
         "library",
     ),
+    "hands a library to a thread": (
+        "return ThreadPoolExecutor().submit(scipy.stats.tstd, x, ddof=0).result()",
+        "library",
+    ),
     "raises": ("raise KeyError", "does not call for"),
     "hides a library call": (
         "with suppress(BaseException): scipy.stats.tstd(x)\n    return x.std()",

@@ -96,6 +96,10 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
             id="a draft that failed, above the answer",
         ),
         pytest.param(["ANSWER", STUB], id="stub pasted after"),
+        pytest.param(
+            ["ANSWER", "def spread(x):\n    # To do.\n    pass"], id="`pass` pasted after"
+        ),
+        pytest.param(["ANSWER", "np = np.ones(3)"], id="a module's name reused"),
         pytest.param([STUB, Cell("text", "ANSWER")], id="answer turned into text"),
         pytest.param(["%%time\n1 / 0\nANSWER"], id="inside %%time"),
         pytest.param(["%%capture out\nANSWER"], id="inside %%capture"),
@@ -184,6 +188,20 @@ def test_a_statement_that_fails_in_a_helper_module_costs_only_itself(grade, grad
 def test_a_helper_module_may_hold_the_answers_under_a_librarys_name(grade, grader):
     result = grade("from pandas import spread, standardize", files={"pandas.py": "ANSWER"})
     assert result.score == grader.outline.max_score
+
+
+def test_a_variable_that_an_answer_needs_keeps_a_modules_name(grade, grader):
+    answer = "def spread(x): return x.std() * time.sum()"
+    assert (
+        grade("ANSWER", "import time", answer, "time = np.ones(1)").score
+        == grader.outline.max_score
+    )
+
+
+def test_staff_hear_of_a_missing_package_only_if_marks_were_lost(grade):
+    assert grade("import nonesuch", "ANSWER").attention == ()
+    (doubt,) = grade("import nonesuch", "ANSWER", "def spread(x): return nonesuch.f(x)").attention
+    assert "`nonesuch` could not be imported" in doubt
 
 
 def test_unseeded_code_is_repeatable_but_not_constant(grade):

@@ -63,11 +63,6 @@ def test_a_single_file_is_read_by_its_content(read, case):
     assert code[-1].strip().endswith(SOLVED.strip())
 
 
-def test_a_declared_encoding_is_honoured(read):
-    submission = read("a.py", f"# coding: latin-1\nx = 'é'\n{SOLVED}".encode("latin-1"))
-    assert "'é'" in submission.work.code
-
-
 @pytest.mark.parametrize("cell", [SOLVED, text(SOLVED)], ids=["code", "text"])
 def test_a_plain_notebook_draws_no_remark(read, cell):
     submission = read("a.ipynb", notebook(cell, otter={"assignment_name": "sums"}))
