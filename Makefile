@@ -6,9 +6,8 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/autograder demo perceptron --students 30 --out demo
 
-# Jupyter kernels stall now and then, so a test that times out gets one more try.
 test: .venv/installed
-	$(BIN)/pytest -n auto --timeout 180 --reruns 1 --only-rerun Timeout
+	$(BIN)/pytest -n auto --timeout 180
 
 lint: .venv/installed
 	$(BIN)/ruff check .

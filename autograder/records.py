@@ -55,10 +55,16 @@ class Submission(Struct, frozen=True, kw_only=True):
 
     cells: tuple[Cell, ...]
     filename: str = "submission.py"  # The file that the cells came from.
+    content: bytes = b""  # That file, as it was handed in.
     files: dict[str, bytes] = {}  # Its neighbours, by safe relative POSIX path.
     metadata: dict[str, Any] = {}  # The notebook's own.
     notes: tuple[str, ...] = ()  # For the student, such as which of several files was chosen.
+    attention: tuple[str, ...] = ()  # For staff.
     work: Work = Work()
+
+    @property
+    def is_script(self) -> bool:
+        return len(self.cells) == 1 and self.filename.endswith(".py")
 
 
 class Curves(Struct, frozen=True):

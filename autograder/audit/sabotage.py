@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from autograder.checks.collect import Check
@@ -20,7 +19,7 @@ from autograder.expect.values import RETURNED_NONE
 from autograder.remote.failure import Failure, Stopped
 from autograder.remote.link import Link
 from autograder.remote.messages import Answer, Reply, Request
-from autograder.remote.wire import Array, Handle, Node
+from autograder.remote.wire import Array, Handle, Items, Made, Pairs
 
 _Lie = Callable[[Any], Any]
 
@@ -55,6 +54,7 @@ def is_objection(failure: Failure | None) -> bool:
 def _lying_link(suite: Suite, lie: _Lie) -> Link:
     link = Link.local(vars(suite.bench.solution))
     honest, answer = link.transport, link.answer
+    returned: set[int] = set()
 
     def falsify(value: Any) -> Any:
         if isinstance(value, bool):
@@ -63,25 +63,31 @@ def _lying_link(suite: Suite, lie: _Lie) -> Link:
             return ""
         if isinstance(value, list):
             return [falsify(item) for item in value]
-        if isinstance(value, dict):
-            return {key: falsify(item) for key, item in value.items()}
         if isinstance(value, int | float | Array):
             numbers = np.asarray(link.unpack(value))
             if numbers.dtype.kind not in "biuf":
-                return value
+                return link.pack(np.zeros_like(numbers))
             false = np.asarray(~numbers if numbers.dtype == bool else lie(numbers))
             return link.pack(false if false.ndim else false.item())
-        if isinstance(value, Node) and not isinstance(value, Handle):
-            parts = {"items", "values", "columns", "fields"}.intersection(value.__struct_fields__)
-            return msgspec.structs.replace(value, **{p: falsify(getattr(value, p)) for p in parts})
+        match value:
+            case Items(kind, items):
+                return Items(kind, falsify(items))
+            case Pairs(keys, values):
+                return Pairs(keys, falsify(values))
+            case Made(kind, [content, *rest]):
+                return Made(kind, [falsify(content), *rest])
         return value
 
     def transport(request: Request, callback: Answer) -> Reply:
         reply = honest(request, callback)
         if reply.raised:
             return reply if request.operation != "call" else Reply()
-        arrays = {at: arg for at, arg in enumerate(request.args) if isinstance(arg, Array)}
-        changed = falsify(arrays) if link.in_place else {}
+        if isinstance(reply.value, Handle) and request.operation == "call":
+            if lie is np.zeros_like and reply.value.id in returned:  # As by `return self`.
+                return Reply()
+            returned.add(reply.value.id)
+        sent = enumerate(request.args if link.in_place else ())
+        changed = {at: falsify(arg) for at, arg in sent if isinstance(arg, Array | Made)}
         return Reply(falsify(reply.value), changed=changed)
 
     def call_back(request: Request) -> Reply:

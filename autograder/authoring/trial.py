@@ -5,20 +5,23 @@ import builtins
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from autograder.authoring.files import Files, write_folder
 from autograder.authoring.notebooks import fill
 from autograder.checks.suite import Suite
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import SETTINGS_FILE, Assignment
 from autograder.course.lesson import read_lesson
+from autograder.course.requirements import brought_by, installed_modules
 from autograder.course.solution import read_solution
 from autograder.course.stubs import parse_solution
 from autograder.course.template import make_template, stub_name
 from autograder.course.toml import place_of
 from autograder.errors import GraderFault, UsageError
 from autograder.grading.grader import AssignmentGrader
+from autograder.intake.definitions import imports
 from autograder.records import Cell, Outcome, Outline, Result, Submission
 from autograder.remote.link import Link
 from autograder.sandbox.policy import Policy
@@ -29,7 +32,9 @@ def try_out(assignment: Assignment, handout: Files) -> Outline:
     template = make_template(assignment)
     _refuse_borrowed_names(assignment, template)
     solved = fill(template, read_solution(assignment))
-    with AssignmentGrader(assignment, Policy(trusted=True), skip_demonstrations=False) as grader:
+    _refuse_unknown_modules(assignment, template)
+    with ExitStack() as stack:
+        grader = _enter(stack, assignment)
         full, blank = _grade(grader, solved), _grade(grader, template)
     if full.notes:
         raise _failed_cell(assignment, solved, full.notes[0])
@@ -45,6 +50,37 @@ def try_out(assignment: Assignment, handout: Files) -> Outline:
             )
     _try_public_checks(grader, handout)
     return grader.outline
+
+
+def _enter(stack: ExitStack, assignment: Assignment) -> AssignmentGrader:
+    """Confined as students will be, if this machine allows. The code is the author's own."""
+    grader = AssignmentGrader(assignment, Policy(), skip_demonstrations=False)
+    try:
+        return stack.enter_context(grader)
+    except UsageError:
+        grader.policy = Policy(trusted=True)
+        return stack.enter_context(grader)
+
+
+def _refuse_unknown_modules(assignment: Assignment, template: Sequence[Cell]) -> None:
+    """What this machine happens to have, students' machines and Gradescope will lack."""
+    settings, packages = assignment.settings, installed_modules()
+    given = brought_by(["ml-autograder", *settings.requirements])
+    for cell in template:
+        for module in imports(cell.source) if cell.kind == "code" else ():
+            top = module.partition(".")[0]
+            if top in packages.keys() - {"otter", "google"} and given.isdisjoint(packages[top]):
+                raise UsageError(
+                    f"{place_of(assignment.lesson, module)}: students will not have `{top}`. "
+                    f'Add "{min(packages[top])}" to `requirements` in assignment.toml.'
+                )
+    for name in {name for id in settings.questions for name in settings.forbidden(id)}:
+        top = name.partition(".")[0]
+        if top not in packages and (near := get_close_matches(top.lower(), packages, 1, 0.8)):
+            raise UsageError(
+                f"{place_of(assignment.folder / SETTINGS_FILE, name)}: no module is called "
+                f"`{top}`, so this forbids nothing. Did you mean `{near[0]}`?"
+            )
 
 
 def _grade(grader: AssignmentGrader, cells: Sequence[Cell]) -> Result:

@@ -1,10 +1,53 @@
 """Joining the people of this run to those whom the gradebook already has."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from msgspec.structs import replace
 
+from autograder.batch.graders import sample
+from autograder.errors import UsageError
 from autograder.gradebook import Gradebook, Student
+from autograder.gradebook.database import FILENAME, Database
 from autograder.intake.people import Directory, Person
-from autograder.intake.uploads import Uploads
+from autograder.intake.roster import Roster
+from autograder.intake.submission import FOREIGN
+from autograder.intake.uploads import Upload, Uploads
+
+_TOO_MANY_FOREIGN = 3
+
+
+def with_known_groups(roster: Roster | None, folder: Path) -> Roster | None:
+    """A roster that lists no groups must not split up those that an earlier one gave."""
+    if not (folder / FILENAME).exists() or (roster and any(one.group for one in roster.people)):
+        return roster
+    with Gradebook(Database(folder / FILENAME)) as book:
+        if not any(student.person.group for student in book.students()):
+            return roster
+        known = [student.person for student in book.students() if not student.stranger]
+    if not roster:
+        return Roster(header=[], rows=[[]], columns={}, people=known, places=[[0]] * len(known))
+    people = list(roster.people)
+    for person, rows in zip(known, Directory(people).match(known), strict=True):
+        if len(rows) == 1:
+            people[rows[0]] = replace(people[rows[0]], group=person.group)
+    return replace(roster, people=people)
+
+
+def refuse_other_assignment(book: Gradebook, uploads: Sequence[Upload]) -> None:
+    """The wrong download would turn a class's grades into zeros."""
+    if "graded" not in book.statuses():
+        return
+    outline, foreign = book.outline, 0
+    for submission in sample(uploads, outline):
+        if FOREIGN not in submission.attention:
+            return
+        foreign += 1
+    if foreign >= _TOO_MANY_FOREIGN:
+        raise UsageError(
+            f"These submissions look like another assignment's, and {book.folder} holds grades "
+            f"for `{outline.name}`. Check the download, or choose another --out folder."
+        )
 
 
 def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
@@ -20,6 +63,8 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
     if others:
         matches = Directory([one.person for one in everyone]).match([o.person for o in others])
         for other, rows in zip(others, matches, strict=True):
+            if len(rows) > 1:  # A group's row goes to the member who handed its work in.
+                rows = [row for row in rows if _share_an_id(everyone[row].person, other.person)]
             if len(rows) == 1 and everyone[rows[0]].student not in known:
                 earlier[everyone[rows[0]].student] = other
 
@@ -28,7 +73,7 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
     for upload in uploads.uploads:
         key = upload.student
         # Marks move with the row, so nothing less than a shared id will do.
-        if key in earlier and earlier[key].person.ids.items() & upload.person.ids.items():
+        if key in earlier and _share_an_id(earlier[key].person, upload.person):
             book.rename(earlier[key].key, key)
             known[key] = book.student(key)
         old = known.get(key, Student(key=key))
@@ -49,6 +94,10 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
         old = known.get(key) or earlier.get(key) or Student(key=key)
         updated.append(replace(old, person=_merged(old.person, upload.person)))
     return {student.key: student for student in updated if student != known.get(student.key)}
+
+
+def _share_an_id(one: Person, other: Person) -> bool:
+    return bool(one.ids.items() & other.ids.items())
 
 
 def _merged(old: Person, new: Person) -> Person:

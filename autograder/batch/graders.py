@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from autograder.course.settings import Gradescope
 from autograder.errors import UsageError
 from autograder.intake.definitions import imports
 from autograder.intake.uploads import Upload
-from autograder.records import Outline
+from autograder.records import Outline, Submission
 from autograder.sandbox.policy import Policy
 
 if TYPE_CHECKING:
@@ -72,21 +72,22 @@ def open_grader(
     return BundleGrader(assignment, policy)
 
 
-def common_imports(uploads: Sequence[Upload], outline: Outline) -> tuple[str, ...]:
-    """The libraries worth importing once for everyone, judging by a sample of the class."""
-    if len(uploads) < 2:
-        return ()
-    counts: Counter[str] = Counter()
-    for upload in uploads[:: -(-len(uploads) // SAMPLE_SIZE)]:
+def sample(uploads: Sequence[Upload], outline: Outline) -> Iterator[Submission]:
+    """A few submissions from all over the class."""
+    for upload in uploads[:: len(uploads) // SAMPLE_SIZE + 1]:
         with suppress(Exception):  # Grading it will report whatever is wrong.
-            submission = upload.read(outline)
-            own = {
-                part.removesuffix(".py") for name in submission.files for part in name.split("/")
-            }
-            own |= {"", "otter"}  # The sandbox has a light stand-in for Otter.
-            code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
-            paths = [module.split(".") for module in imports(code)]
-            counts.update(
-                {".".join(path[:depth]) for path in paths if path[0] not in own for depth in (1, 2)}
-            )
+            yield upload.read(outline)
+
+
+def common_imports(uploads: Sequence[Upload], outline: Outline) -> tuple[str, ...]:
+    """The libraries worth importing once for everyone."""
+    counts: Counter[str] = Counter()
+    for submission in sample(uploads, outline) if len(uploads) > 1 else ():
+        own = {part.removesuffix(".py") for name in submission.files for part in name.split("/")}
+        own |= {"", "otter"}  # The sandbox has a light stand-in for Otter.
+        code = "\n".join(cell.source for cell in submission.cells if cell.kind == "code")
+        paths = [module.split(".") for module in imports(code)]
+        counts.update(
+            {".".join(path[:depth]) for path in paths if path[0] not in own for depth in (1, 2)}
+        )
     return tuple(sorted(name for name, count in counts.items() if count > 1))

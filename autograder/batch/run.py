@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from autograder.batch import graders, terminal
-from autograder.batch.enrol import updated_students
+from autograder.batch.enrol import refuse_other_assignment, updated_students, with_known_groups
 from autograder.batch.outcome import Outcome, fault, grade_locally
 from autograder.batch.publish import publish, publish_students, refuse_foreign_grades
 from autograder.errors import GraderFault, UsageError
@@ -41,7 +41,7 @@ def grade_class(
     grader = open_grader()
     outline, fingerprint = grader.outline, grader.fingerprint
     folder = out or DEFAULT_FOLDER / graders.folder_name(found, outline)
-    listed = read_roster(roster) if roster else None
+    listed = with_known_groups(read_roster(roster) if roster else None, folder)
     uploads = find_uploads(paths, outline, listed, ignore=[out or DEFAULT_FOLDER])
     terminal.say(*uploads.notes)
 
@@ -89,6 +89,7 @@ def _grade_pending(
     grade: Callable[[Sequence[Upload]], Generator[Outcome, None, None]],
 ) -> tuple[int, int]:
     """Returns how many had no current result, and on how many of those the grader failed."""
+    refuse_other_assignment(book, uploads.uploads)
     students = updated_students(book, uploads)
     current = book.digests(fingerprint)
     digests = {
@@ -167,4 +168,5 @@ def _save(
         if time.monotonic() > published_at + PUBLISH_SECONDS:
             publish_students(book, unpublished)
             unpublished, published_at = [], time.monotonic()
+    book.share_marks()
     return faults

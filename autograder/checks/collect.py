@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -18,12 +20,16 @@ import pytest
 from autograder.checks import plugin
 from autograder.course.assignment import Assignment
 from autograder.course.solution import working_in
+from autograder.course.stubs import first_line
 from autograder.errors import UsageError
+from autograder.intake.definitions import parse
 from autograder.records import Visibility
 
 # None of these bears on a verdict, and each costs time on every case.
 _UNUSED_PLUGINS = """cacheprovider doctest faulthandler logging pastebin setuponly
     setupplan stepwise subtests threadexception unittest unraisableexception warnings""".split()
+_IS_MARK = re.compile(r"check\b")
+_LOCAL_FIXTURES = {"capfd", "caplog", "recwarn", "tmp_path", "tmpdir"}
 
 
 class Mark(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -93,6 +99,8 @@ def collect(bench: plugin.Bench, *, hidden: bool) -> list[Check]:
     items.sort(key=lambda item: (files.index(item.path), item.location[1] or 0))
     functions = groupby(items, lambda item: (item.parent, item.originalname))
     checks = [_check(assignment, tuple(cases)) for _, cases in functions]
+    if hidden:
+        _refuse_lost_checks(folders, checks)
     order = list(assignment.settings.questions)
     return sorted(checks, key=lambda check: (check.hidden, order.index(check.mark.question)))
 
@@ -124,9 +132,29 @@ def _check(assignment: Assignment, cases: tuple[pytest.Function, ...]) -> Check:
             f"{place}: students have no `reference`. Write out the expected value, "
             "or move this check to the hidden ones."
         )
+    if local := _LOCAL_FIXTURES.intersection(case.fixturenames):
+        raise UsageError(
+            f"{place}: `{min(local)}` does not reach the student's code, which runs in another "
+            "process and folder. Pass values, or the path of a file in `data`."
+        )
     name = case.originalname.removeprefix("test_").replace("_", " ").capitalize()
     title = " ".join((inspect.getdoc(case.function) or name).partition("\n\n")[0].split())
     return Check(mark, title, hidden, place, cases)
+
+
+def _refuse_lost_checks(folders: list[Path], checks: list[Check]) -> None:
+    """pytest passes over some slips in silence, and their points would be gone."""
+    found = {check.place for check in checks}
+    for path in sorted(path for folder in folders for path in folder.glob("*.py")):
+        tree = parse(source) if "@check" in (source := path.read_text("utf-8-sig")) else None
+        for node in tree.body if tree else ():
+            marks = (ast.unparse(each) for each in getattr(node, "decorator_list", ()))
+            is_check = isinstance(node, ast.FunctionDef) and any(map(_IS_MARK.match, marks))
+            if is_check and (place := f"{path}:{first_line(node)}") not in found:
+                raise UsageError(
+                    f"{place}: this check would never run. It needs a name of its own that starts "
+                    'with `test`, a file named `test_*.py`, and `@check("question")` above it.'
+                )
 
 
 @contextmanager

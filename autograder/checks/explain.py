@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from autograder.remote.failure import Failure
-from autograder.remote.link import Link, StudentError
+from autograder.remote.link import Link, StudentError, show
 from autograder.remote.messages import Raised
 from autograder.remote.peer import builtin_class, clip
 
@@ -72,7 +72,8 @@ def explain(error: BaseException, link: Link) -> Failure | None:
         return _student_error(error.raised, str(error))
     if isinstance(error, AssertionError):
         line = traceback.extract_tb(error.__traceback__)[-1].line
-        return Failure(clip(str(error).strip()) or f"This does not hold: {line}")
+        plain = f"This does not hold: {line}\nThe last value from your code was {show(link.last)}."
+        return Failure(clip(str(error).strip() or plain))
     if isinstance(error, pytest.fail.Exception) and not isinstance(error, pytest.xfail.Exception):
         if wanted := re.match(r"DID NOT RAISE (?:<class ')?(\w+)", error.msg or ""):
             message = f"This should raise {wanted[1]}, but it returned."

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 import zlib
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -65,6 +66,17 @@ def pytest_pycollect_makemodule(module_path: Path) -> None:
         ]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """Under plain `pytest` too, checks run in the folder that holds `data/`."""
+    if not (folder := _assignment_folder(item.path)):
+        return (yield)
+    from autograder.course.solution import working_in
+
+    with working_in(folder):
+        return (yield)
+
+
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Any:
     """The names that the submission defines."""
@@ -86,9 +98,9 @@ def reference(request: pytest.FixtureRequest) -> Any:
 
 
 @pytest.fixture(scope="module")
-def data(request: pytest.FixtureRequest) -> Path:
-    """The assignment's `data/` folder."""
-    return _bench(request).assignment.folder / "data"
+def data() -> Path:
+    """The assignment's `data/` folder. It is relative, so the student's code can open it too."""
+    return Path("data")
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 from _pytest.outcomes import OutcomeException
 from _pytest.runner import SetupState
-from _pytest.tmpdir import tmppath_result_key
 
 from autograder.checks.collect import Check, collect
 from autograder.checks.explain import explain
 from autograder.checks.plugin import Bench
 from autograder.course.assignment import Assignment
+from autograder.course.solution import working_in
 from autograder.errors import GraderFault
 from autograder.remote.failure import Failure
 from autograder.remote.link import Link
@@ -53,6 +53,7 @@ class Suite:
         metrics: dict[str, float] = {}
         for case in check.cases:
             link.begin()
+            link.echo = "capsys" in case.fixturenames
             if error := self._run_case(case):
                 return _failed(check, case, error, link)
             if not link.asked:
@@ -67,8 +68,8 @@ class Suite:
         state = case.session._setupstate = self._states[case.parent]
         case._initrequest()
         case.user_properties.clear()
-        case.stash[tmppath_result_key] = {}
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
+        folder = self.bench.assignment.folder
+        with working_in(folder), warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
             try:
                 state.setup(case)
@@ -87,6 +88,8 @@ def _failed(check: Check, case: pytest.Function, error: BaseException, link: Lin
     if failure is None:
         place = f"{case.path}:{lines[-1]}" if lines else check.place
         cause = " ".join(str(error).split()) or str(getattr(error, "msg", ""))
+        if isinstance(error, pytest.FixtureLookupError):
+            cause = f"no fixture is called `{error.argname}`. Define or import it in this file."
         raise GraderFault(f"{place}: the check itself raised {type(error).__name__}: {cause}")
     seen = repr((case.name, lines, failure.hint, _rounded(failure.evidence)))
     report = "\n".join(f">>> {line}" for line in link.transcript()) + f"\n{failure.message}"

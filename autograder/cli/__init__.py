@@ -1,5 +1,7 @@
 """The `autograder` command. Each command imports its machinery when run, so help is instant."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -32,6 +34,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="ml-autograder")
 def main() -> None:
     """Build, check and grade machine-learning assignments."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' pipes lack most characters.
+        sys.stdout.reconfigure(errors="replace")
 
 
 for command in audit, build, check, demo, export, grade, gradebook, new, review:

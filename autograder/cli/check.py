@@ -1,7 +1,5 @@
 """`autograder check`."""
 
-import io
-import sys
 from pathlib import Path
 
 import click
@@ -23,8 +21,6 @@ def check(ctx: click.Context, notebook: Path, seconds: float | None) -> None:
     """
     from autograder.student.rerun import rerun
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows' pipes lack most characters.
-        sys.stdout.reconfigure(errors="replace")
     problems = 0
     for passed, text in rerun(notebook, seconds):
         headline, _, rest = text.partition("\n")

@@ -42,8 +42,8 @@ def _changing(folder: Path) -> Iterator[Gradebook]:
         yield book
         moved = [
             f"{one.student.key}: {number(before[one.student.key])} to {number(one.total)}"
-            for one in book.standings(before)
-            if one.total != before[one.student.key]
+            for one in book.standings()
+            if one.total != before.get(one.student.key, one.total)
         ]
         print_some("Totals that changed", moved)
         click.echo("Saved." if moved else "Saved. No total has changed.")
@@ -144,6 +144,25 @@ def adjust(
             book.remove_adjustment(book.find(student), undo)
         else:
             raise UsageError("Give either the points or --undo.")
+
+
+@gradebook.command()
+@_folder
+@click.argument("students", metavar="[STUDENT]...", nargs=-1)
+@click.option("--missing", is_flag=True, help="All who are `missing`, as after a wrong roster.")
+def remove(folder: Path, students: tuple[str, ...], missing: bool) -> None:
+    """Take out rows that do not belong. Grading them again brings them back, with their marks."""
+    from autograder.batch.terminal import print_some
+
+    if not (students or missing):
+        raise UsageError("Name the students, or give --missing.")
+    with _changing(folder) as book, book.transaction():
+        keys = set(map(book.find, students))
+        if missing:
+            keys |= {one.student.key for one in book.standings() if one.result.status == "missing"}
+        for key in keys:
+            book.remove(key)
+        print_some("Removed", sorted(keys))
 
 
 @gradebook.command()

@@ -29,7 +29,10 @@ class Assignment:
         settings = read_toml(path, Settings)
         for id in [*settings.questions, *settings.written]:
             if id in RESERVED_IDS or (id in settings.questions and id in settings.written):
-                raise UsageError(f"{place_of(path, '.' + id)}: the id `{id}` is taken. Rename it.")
+                raise UsageError(
+                    f"{place_of(path, '.' + id)}: the id `{id}` is taken, by another "
+                    "question or by a column of grades.csv. Rename it, and give it a `target`."
+                )
         graph = {id: question.builds_on for id, question in settings.questions.items()}
         for id, others in graph.items():
             if unknown := set(others) - graph.keys():

@@ -2,10 +2,13 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from importlib import metadata
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from autograder.errors import UsageError
 
@@ -29,6 +32,31 @@ def import_doubts(modules: list[str]) -> list[str]:
         f"`{module}` could not be imported. If it is allowed, install it and grade again."
         for module in modules[:5]
     ]
+
+
+@cache
+def installed_modules() -> dict[str, set[str]]:
+    """The packages that provide each top-level module."""
+    found = metadata.packages_distributions()
+    return {module: set(map(canonicalize_name, found[module])) for module in found}
+
+
+def brought_by(requirements: Iterable[str]) -> set[str]:
+    """The packages that installing these would bring, going by the installed versions."""
+    waiting, seen = list(map(Requirement, requirements)), set()
+    for wanted in waiting:
+        for extra in "", *wanted.extras:
+            if (key := (canonicalize_name(wanted.name), extra)) not in seen:
+                seen.add(key)
+                waiting += _needs(wanted.name, extra)
+    return {name for name, _ in seen}
+
+
+def _needs(package: str, extra: str) -> Iterator[Requirement]:
+    with suppress(metadata.PackageNotFoundError):
+        for need in map(Requirement, metadata.requires(package) or ()):
+            if not need.marker or need.marker.evaluate({"extra": extra}):
+                yield need
 
 
 def _is_met(line: str) -> bool:

@@ -12,6 +12,12 @@ Percent = Annotated[float, Meta(ge=0, le=100)]
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z_][\w-]*$")]
 
 
+def _require_importable(names: tuple[str, ...] | None) -> None:
+    for name in names or ():
+        if not all(map(str.isidentifier, name.split("."))):
+            raise ValueError(f"`forbid` takes what code imports, such as `sklearn`, not `{name}`")
+
+
 class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A TOML table, in which a misspelt key is an error."""
 
@@ -22,6 +28,9 @@ class Question(Table, frozen=True):
     target: str | None = None  # What answers it, such as `Perceptron.train`. Its id by default.
     builds_on: tuple[str, ...] = ()
     forbid: tuple[str, ...] | None = None  # In place of the assignment's list.
+
+    def __post_init__(self) -> None:
+        _require_importable(self.forbid)
 
 
 class Limits(Table, frozen=True):
@@ -78,6 +87,9 @@ class Settings(Table, frozen=True, kw_only=True):
     forbid: tuple[str, ...] = ()  # Modules that may not do a graded function's job.
     limits: Limits = Limits()
     gradescope: Gradescope = Gradescope()
+
+    def __post_init__(self) -> None:
+        _require_importable(self.forbid)
 
     def target(self, question: str) -> str:
         """The dotted name of the function, class, method or variable that answers a question."""

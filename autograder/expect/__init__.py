@@ -5,6 +5,7 @@ hidden checks show it too, so it holds fixed words and no data.
 """
 
 from autograder.expect.plots import boundary, labelled, points
+from autograder.expect.structures import equal
 from autograder.expect.training import accuracy, diverges, falls, rate, reaches
 from autograder.expect.values import array, close, parts, separate, that
 
@@ -14,6 +15,7 @@ __all__ = [
     "boundary",
     "close",
     "diverges",
+    "equal",
     "falls",
     "labelled",
     "parts",

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from autograder.expect.tables import aligned, is_table
 from autograder.remote.failure import Failure
-from autograder.remote.link import Remote, shares, show
+from autograder.remote.link import Remote, is_lazy, shares, show
 
 Floats = NDArray[np.float64]
 
@@ -34,6 +35,8 @@ def parts(got: Any, *names: str) -> tuple[Any, ...]:
     wanted = f"The result should be ({', '.join(names)})"
     if got is None:
         raise Failure(f"{wanted}, but it is None.", hint=RETURNED_NONE)
+    if is_lazy(got):  # As from `return zip(*points)`.
+        got = list(got)
     is_sequence = isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim > 0)
     if not is_sequence or len(got) != len(names):
         symptom = f"Your function should return {len(names)} values: {', '.join(names)}."
@@ -75,7 +78,12 @@ def close(
 ) -> Floats:
     """Fail unless each entry is within `atol + rtol * abs(want)`. Returns the student's floats."""
     __tracebackhide__ = True
-    wanted = np.asarray(want, dtype=float)
+    if is_table(want) and is_table(got):
+        got = aligned(got, want, name, hint)
+    try:
+        wanted = np.asarray(want, dtype=float)
+    except (TypeError, ValueError):
+        raise RuntimeError("`expect.close` compares numbers. Use `expect.equal`.") from None
     values = array(got, wanted.shape, name=name, finite=bool(np.isfinite(wanted).all()), hint=hint)
     near = np.abs(values - wanted) <= np.asarray(atol) + rtol * np.abs(wanted)
     if near.all() and np.isfinite(wanted).all():

@@ -89,6 +89,8 @@ def _ready(
     else:
         effect = "have no points for them in this file"
     tell(f"Students with unmarked written answers ({len(unmarked)}) {effect}", unmarked)
+    doubtful = [one.student.key for one in standings if one.total is not None and one.attention]
+    tell(f'See "Needs attention" in report.html before you upload ({len(doubtful)})', doubtful)
     ungraded = defaultdict(list)
     for one in standings:
         if one.total is None:

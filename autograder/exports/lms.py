@@ -48,6 +48,11 @@ def fill_sheet(
 ) -> tuple[list[list[str]], int]:
     """The rows to import, header first, and how many grades they hold."""
     system = SYSTEMS[format]
+    if all("anonymous" in student.person.ids for student in grades.students):
+        raise UsageError(
+            "An anonymous download does not say whose each grade is. Enter them in SpeedGrader, "
+            "or download again once names are shown."
+        )
     kept = identity_columns(system, roster) if roster else {}
     if roster is None or not kept:
         if scale:
@@ -64,8 +69,11 @@ def fill_sheet(
     factor = _factor(target, grades, tell, scale=scale)
     filled: dict[int, str] = {}
     rows = [list(row) for row in roster.rows]
-    excused, capped = [], []
+    excused, capped, locked = [], [], []
     for person, student in owners.items():
+        if squeeze(roster.cell(person, "changeable")) == "no":
+            locked.append(student.key)
+            continue
         points = grades.totals[student.key] * factor
         if format == "moodle" and target.most is not None and points > target.most:
             if target.most < grades.most * factor - 1e-9:
@@ -79,6 +87,7 @@ def fill_sheet(
                 filled[place] = number(round(points, 2) if scale else points)
                 _restore_zeros(rows[place], roster, student.person)
     tell("Left out, as the sheet has them excused", excused)
+    tell("Left out, as Moodle has their grades locked. Unlock them, and download again", locked)
     tell("Held to the maximum, as Moodle skips any grade above it", capped)
 
     if format == "moodle":  # It skips what is blank or unchanged, and wants every column back.

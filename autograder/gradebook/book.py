@@ -100,7 +100,8 @@ class Gradebook(Results):
             "SELECT id, points, reason, question, score FROM adjustments WHERE student = ?", key
         )
         student = self.student(key)
-        if at := db.value("SELECT at FROM handed_in WHERE student = ?", key):
+        typed = "SELECT at FROM handed_in WHERE student = ? AND source IN (?, '')"
+        if at := db.value(typed, key, student.source):
             student = msgspec.structs.replace(student, submitted_at=datetime.fromisoformat(at))
         return rules.standing(
             student,
@@ -155,6 +156,15 @@ class Gradebook(Results):
                     *(member, question, next_version, mark and mark.answer_id, to_json(mark)),
                 )
                 self._db.log(member, f"Mark for {question}: {told}")
+
+    def share_marks(self) -> None:
+        """Give members who joined a team after it was marked that team's marks."""
+        self._db.run(
+            """INSERT OR IGNORE INTO marks
+            SELECT member.student, question, version, answer_id, mark FROM marks
+            JOIN results AS marked ON marked.student = marks.student AND marked.team != ''
+            JOIN results AS member ON member.team = marked.team WHERE answer_id IS NOT NULL"""
+        )
 
     def rubric(self, question: str | None = None) -> list[RubricItem]:
         """The rubric items of one written question, or of all, oldest first."""
@@ -237,10 +247,10 @@ class Gradebook(Results):
             self._db.log("", f"Late policy: {policy or 'none'}")
 
     def set_submitted(self, key: str, at: datetime) -> None:
-        """Record a time of submission, which then counts whatever the download says."""
+        """Record a time of submission, which counts until the student hands in again."""
         with self.transaction():
-            self.student(key)
-            self._db.run("REPLACE INTO handed_in VALUES (?, ?)", key, at.isoformat())
+            source = self.student(key).source
+            self._db.run("REPLACE INTO handed_in VALUES (?, ?, ?)", key, at.isoformat(), source)
             self._db.log(key, f"Submitted at {at}")
 
     def extend(self, key: str, due: datetime | None, reason: str = "") -> None:

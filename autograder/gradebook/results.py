@@ -13,6 +13,7 @@ from autograder.errors import UsageError
 from autograder.gradebook.database import STUDENT_TABLES, Database, to_json
 from autograder.gradebook.entries import Event, Student, answer_id
 from autograder.gradebook.sheet import number
+from autograder.intake.people import spellings
 from autograder.records import Outline, Result, Work
 
 
@@ -72,8 +73,8 @@ class Results:
         keys = [one.key for one in students if one.key == text] or [
             one.key
             for one in students
-            if text.casefold()
-            in map(str.casefold, (one.key, one.person.name, *one.person.ids.values()))
+            if text.casefold() in map(str.casefold, (one.key, *one.person.ids.values()))
+            or spellings(text) & spellings(one.person.name) - {""}
         ]
         if len(keys) > 1:
             raise UsageError(f"`{text}` could be {' or '.join(keys)}. Use one of those.")
@@ -161,9 +162,18 @@ class Results:
         with self._db.transaction():
             student = msgspec.structs.replace(self.student(old), key=new)
             for table in STUDENT_TABLES:
-                self._db.run(f"UPDATE {table} SET student = ? WHERE student = ?", new, old)
+                self._db.run(
+                    f"UPDATE OR REPLACE {table} SET student = ? WHERE student = ?", new, old
+                )
             self.save_student(student)
             self._db.log(new, f"Renamed from {old}")
+
+    def remove(self, key: str) -> None:
+        """Take a student off the list. What staff decided stays, and applies if they come back."""
+        with self._db.transaction():
+            self._db.log(key, f"Removed, with the result: {_verdict(self.result(key))}")
+            for table in "results", "work", "answers":
+                self._db.run(f"DELETE FROM {table} WHERE student = ?", key)
 
     def save_result(
         self, student: Student, result: Result, work: Work | None = None, digest: str = ""
@@ -212,7 +222,7 @@ class Results:
         return rows[0] if rows else ("", "")
 
     def withdrawn(self) -> list[str]:
-        """The published folders of keys that a student has since given up."""
+        """The published folders of students who have since been removed or renamed."""
         query = """SELECT name FROM published WHERE name LIKE 'students/%'
             AND substr(name, 10) NOT IN (SELECT student FROM results)"""
         return [name for (name,) in self._db.run(query)]

@@ -19,6 +19,7 @@ from autograder.notebook.cells import NotebookRun
 from autograder.notebook.session import Session
 from autograder.remote.failure import Failure, Forbidden, NotAttempted, Stopped
 from autograder.remote.link import StudentError
+from autograder.remote.peer import clip
 from autograder.sandbox.meter import OutOfTime
 
 
@@ -30,6 +31,8 @@ class Attempt:
     # Public checks that ran before the process could have learnt anything hidden.
     quotable: dict[Check, Verdict] = field(default_factory=dict)
     stood_in: tuple[str, ...] = ()  # The questions whose reference answers it used.
+    misfit: bool = False  # One of those wanted an attribute that the student's object lacks.
+    remark: str = ""  # For the student, on which of their code was checked.
 
     def failed_with(self, *kinds: type[Failure]) -> bool:
         return any(isinstance(verdict.failure, kinds) for verdict in self.verdicts.values())
@@ -74,7 +77,7 @@ class Examination:
                 self.on_progress(self._attempts)
         best = dict(self._attempts)
         for id in best:
-            best[id] = self._best(id, was_tried=id not in waiting)
+            best[id] = self._as_written(id, self._best(id, was_tried=id not in waiting))
             self.on_progress(best)
         return best
 
@@ -100,9 +103,7 @@ class Examination:
     def _best(self, question: str, was_tried: bool) -> Attempt:
         """One mistake costs once: try again with the reference in place of failed prerequisites."""
         first, checks = self._attempts[question], self.suite.of(question)
-        earlier = self._prerequisites(question).items()
-        broken = [id for id, each in earlier if len(each.passed) < len(self.suite.of(id))]
-        if not broken or len(first.passed) == len(checks):
+        if not (broken := self._broken(question)) or len(first.passed) == len(checks):
             return first
         second = self._try(question, checks, broken)
         second.quotable = first.quotable
@@ -110,13 +111,49 @@ class Examination:
             if len(second.passed) == len(checks) or not second.stood_in:
                 return second
             first.verdicts = self._try(question, checks).verdicts
-        if not second.stood_in:
+        # A variable was worked out before anything stood in, so only a gain says that it helped.
+        is_variable = not callable(self._answer(question))
+        if not second.stood_in or (
+            (is_variable or second.misfit) and {*second.passed} <= {*first.passed}
+        ):
             return first
         # What passed still counts: an answer may rely on more than the reference does.
         second.verdicts = (
             first.verdicts | second.verdicts | {c: first.verdicts[c] for c in first.passed}
         )
         return second
+
+    def _as_written(self, question: str, best: Attempt) -> Attempt:
+        """A later cell must not break an answer: try again with what it relied on at the time."""
+        checks, name = self.suite.of(question), self._name(question)
+        if len(best.passed) == len(checks):
+            return best
+        if (changed := self.notebook.changed.get(name)) and not best.failed_with(
+            OutOfTime, Forbidden, NotAttempted
+        ):
+            again = self._try(question, checks, self._broken(question), rewind=True)
+            if len(again.passed) > len(best.passed):
+                again.quotable, best = best.quotable, again
+                what = clip(", ".join(changed), 200)
+                best.remark = f"Later cells change {what}, which was undone to check this."
+        if len(places := self.notebook.defined_in[name]) > 1 and not best.remark:
+            best.remark = f"`{name}` is defined again in {places[max(places)]}. The last counts."
+        return best
+
+    def _broken(self, question: str) -> list[str]:
+        earlier = self._prerequisites(question).items()
+        return [id for id, each in earlier if len(each.passed) < len(self.suite.of(id))]
+
+    def _answer(self, question: str) -> object:
+        """What answers a question in the solution."""
+        found: object = self.suite.bench.solution
+        for name in self._settings.target(question).split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def _name(self, question: str) -> str:
+        """The top-level name that holds a question's answer."""
+        return self._settings.target(question).partition(".")[0]
 
     def _prerequisites(self, question: str) -> dict[str, Attempt]:
         """The attempts on what a question builds on, directly or not."""
@@ -128,7 +165,13 @@ class Examination:
         return found
 
     def _try(
-        self, question: str, checks: list[Check], stand_ins: Iterable[str] = (), name: str = ""
+        self,
+        question: str,
+        checks: list[Check],
+        stand_ins: Iterable[str] = (),
+        *,
+        name: str = "",
+        rewind: bool = False,
     ) -> Attempt:
         attempt = Attempt()
         if not checks:
@@ -138,6 +181,9 @@ class Examination:
                 self._watched(question), self.suite.bench.seed, name=name
             ) as session:
                 session.allow(self.pace.share(2 + len(self._attempts) / 2, self.seconds[question]))
+                if rewind:
+                    with suppress(StudentError):
+                        session.ask(type(None), "rewind", self._name(question))
                 for id in stand_ins:
                     self._stand_in(session, id, attempt)
                 for check in checks:
@@ -168,6 +214,9 @@ class Examination:
             sys.settrace(meter)
             try:
                 return call(*args, **kwargs)
+            except AttributeError:
+                attempt.misfit = True
+                raise
             finally:
                 sys.settrace(tracer)
 
@@ -180,7 +229,7 @@ class Examination:
             return getattr(instance, name)(*map(_as_array, args[1:]), **kwargs), vars(instance)
 
         try:
-            if callable(getattr(owner, name)):
+            if callable(self._answer(question)):
                 safe_to_call = not self._attempts[question].failed_with(Stopped, Forbidden)
                 session.ask(type(None), "stand_in", target, reference, safe_to_call)
         except StudentError:

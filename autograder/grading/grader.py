@@ -145,7 +145,7 @@ class AssignmentGrader:
             score=round(sum(result.score for result in results), 6),
             questions=results,
             notes=(*submission.notes, *notes),
-            attention=tuple(doubts),
+            attention=(*submission.attention, *doubts),
             metrics={name: value for _, v in verdicts for name, value in v.metrics.items()},
         )
 
@@ -231,9 +231,8 @@ def _cells_to_run(submission: Submission, names: tuple[str, ...]) -> list[Code]:
         )
         return bool(found) and not any(answers_in(source).intersection(found) for source in code)
 
-    script = len(submission.cells) == 1 and submission.filename.endswith(".py")
     return [
-        Code("your script" if script else f"cell {number}", cell.source)
+        Code("your script" if submission.is_script else f"cell {number}", cell.source)
         for number, cell in enumerate(submission.cells, 1)
         if cell.kind == "code" or is_stranded_answer(cell.source)
     ]

@@ -26,7 +26,7 @@ def score_question(
         max_score=total(checks),
         checks=tuple(_check_result(check, attempt, check in passed) for check in checks),
         diagnosis=diagnosis,
-        note=note,
+        note=f"{attempt.remark} {note}".strip(),
         behaviour=behaviour and hashlib.sha256(behaviour.encode()).hexdigest()[:16],
     )
 
@@ -45,7 +45,7 @@ def _check_result(check: Check, attempt: Attempt, passed: bool) -> CheckResult:
         outcome, message = "not_attempted", _NOT_ATTEMPTED
     elif outcome == "skipped":
         lost = attempt.failed_with(Forbidden)
-        message = "A library did the job." if lost else "Not run, as your code had been stopped."
+        message = "A library was called." if lost else "Not run, as your code had been stopped."
     elif failure:
         message = quoted.report or failure.hint
     return CheckResult(

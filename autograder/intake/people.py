@@ -36,9 +36,14 @@ def squeeze(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def _spellings(name: str) -> set[str]:
+def spellings(name: str) -> set[str]:
+    """A name squeezed and without accents, in both orders if it has a comma."""
     last, _, first = name.partition(",")
-    return {squeeze(name), squeeze(first + last)}
+    return {_unaccented(name), _unaccented(first + last)}
+
+
+def _unaccented(name: str) -> str:
+    return squeeze(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)))
 
 
 def _unpadded(id: str) -> str:
@@ -55,7 +60,7 @@ class Directory:
             first, _, last = person.name.rpartition(" ")
             keys = [
                 *((kind, id.casefold()) for kind, id in person.ids.items()),
-                *(("name", spelling) for spelling in _spellings(person.name)),
+                *(("name", spelling) for spelling in spellings(person.name)),
                 ("surname first", squeeze(last + first)),
                 ("mailbox", person.ids.get("email", "").casefold().partition("@")[0]),
                 ("group", squeeze(person.group)),
@@ -104,7 +109,7 @@ class Directory:
         return set()
 
     def _by_name(self, person: Person) -> set[int]:
-        rows = set().union(*(self._find("name", name) for name in _spellings(person.name)))
+        rows = set().union(*(self._find("name", name) for name in spellings(person.name)))
         if "canvas" in person.ids:
             rows |= self._find("surname first", squeeze(person.name))
         return {row for row in rows if not self._differ(person, row, ID_KINDS)}

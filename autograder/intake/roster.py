@@ -39,6 +39,7 @@ _HEADERS = {
     "submitted": "lastmodifiedsubmission",
     "grade": "grade",
     "maximum": "maximumgrade",
+    "changeable": "gradecanbechanged",
 }
 _IDENTIFYING = {*ID_KINDS, "name", "first", "last"}
 _STAFF = re.compile(r"instructor|ta|reader|teacher|teachingassistant|grader|observer|designer")

@@ -24,6 +24,7 @@ from autograder.intake.files import (
 from autograder.intake.written import find_answers
 from autograder.records import Outline, Submission, Work
 
+FOREIGN = "This looks like work for another assignment."
 MAX_CANDIDATES = 100
 _MAX_LISTED = 5
 _PROGRAM = re.compile(r"\.(ipynb|py)\b[^/]*$", re.IGNORECASE)
@@ -56,6 +57,7 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
         if other not in helpers and (other.is_notebook or progress(other.code, outline))
     ]
     notes = _other_assignment(chosen, code, outline)
+    attention = (FOREIGN,) if notes else ()
     if rivals:
         notes.append(
             f"Graded {chosen.name}, the best match for this assignment, and not {_some(rivals)}."
@@ -71,9 +73,11 @@ def read_files(listed: Iterable[File], outline: Outline) -> Submission:
     return Submission(
         cells=chosen.cells,
         filename=posixpath.basename(chosen.name),
+        content=next(file for file in files if file.name == chosen.name).read(),
         files=neighbours,
         metadata=chosen.metadata,
         notes=(*notes, *list(dict.fromkeys(problems + left_out))[:_MAX_LISTED]),
+        attention=attention,
         work=Work(code=code, answers=answers, figures=written.figures),
     )
 

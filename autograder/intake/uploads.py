@@ -12,9 +12,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.errors import UsageError
+from autograder.errors import Unreadable, UsageError
+from autograder.intake.definitions import progress
 from autograder.intake.downloads import Attempt, parse_time
-from autograder.intake.files import MAX_FILES, MAX_TOTAL_BYTES, WORK, File, clean
+from autograder.intake.files import MAX_FILES, MAX_TOTAL_BYTES, File, clean
 from autograder.intake.layout import PLAIN, find_downloads
 from autograder.intake.people import Directory, Person, squeeze
 from autograder.intake.plain import plain_attempts
@@ -22,6 +23,7 @@ from autograder.intake.roster import Roster
 from autograder.intake.submission import read_files
 from autograder.records import Outline, Submission
 
+_NEEDED = re.compile(r"\.(py|zip|csv|np[yz])$", re.IGNORECASE)
 _MAX_KEY_BYTES = 180
 _TOO_MANY_STRANGERS = 5
 
@@ -82,9 +84,8 @@ def find_uploads(
 
     found = _with_mended_files(found, notes)
     people = roster.people if roster else []
-    matches = (
-        Directory(people).match([one.person for one in found]) if roster else [[]] * len(found)
-    )
+    usual = systems[0] if systems else PLAIN
+    matches = _match(found, people, usual) if roster else [[]] * len(found)
     named = sum(one.system != PLAIN and bool(one.person.name) for one in found)
     if roster and named >= _TOO_MANY_STRANGERS and not any(matches):
         # All on it would enter the gradebook as `missing`, and stay there.
@@ -99,7 +100,9 @@ def find_uploads(
             who = ("file", index, row) if sender.system == PLAIN else ("row", row)
             claims[who] += _on_roster(sender, roster, row, notes)
 
-    latest = _with_unique_keys([_latest(rivals, notes) for rivals in claims.values()], set())
+    latest = _with_unique_keys(
+        [_latest(rivals, outline, notes) for rivals in claims.values()], set()
+    )
     strangers = [
         upload.student
         for who, upload in zip(claims, latest, strict=True)
@@ -107,7 +110,7 @@ def find_uploads(
     ]
     present = {row for rows in matches for row in rows}
     missing = [
-        Upload(student=_key(systems[0] if systems else PLAIN, person), person=person)
+        Upload(student=_key(usual, person), person=person)
         for row, person in enumerate(people)
         if row not in present
     ]
@@ -142,6 +145,19 @@ class _Sender(Struct, frozen=True):
             )
             for attempt in self.attempts
         ]
+
+
+def _match(senders: Sequence[_Sender], people: Sequence[Person], system: str) -> list[list[int]]:
+    """Each sender's rows. Work that came by email may be named after a missing student's key."""
+    matches = Directory(people).match([sender.person for sender in senders])
+    absent = set(range(len(people))).difference(*matches)
+    by_key: dict[str, list[int]] = defaultdict(list)
+    for row in absent:
+        by_key[_key(system, people[row])].append(row)
+    for at, sender in enumerate(senders):
+        if not (matches[at] or sender.person.ids) and len(by_key[sender.person.name]) == 1:
+            matches[at] = by_key[sender.person.name]
+    return matches
 
 
 def _on_roster(sender: _Sender, roster: Roster, row: int, notes: list[str]) -> list[Upload]:
@@ -204,16 +220,32 @@ def _key(system: str, person: Person) -> str:
     return next((ids[kind] for kind in kinds if kind in ids), person.name)
 
 
-def _latest(rivals: Sequence[Upload], notes: list[str]) -> Upload:
-    """The last attempt with any work in it. Of equals, the one from the later argument."""
-    *earlier, last = sorted(rivals, key=_when)
-    working = [one for one in (*earlier, last) if any(WORK.search(f.name) for f in one.files)]
-    chosen = working[-1] if working else last
-    if chosen is not last:
-        notes.append(f"{last.source} has no notebook or script, so {chosen.source} counts.")
+def _latest(rivals: Sequence[Upload], outline: Outline, notes: list[str]) -> Upload:
+    """The last attempt that holds an answer. Of equals, the one from the later argument."""
+    *earlier, last = ordered = sorted(rivals, key=_when)
+    answers = (at for at in reversed(range(len(ordered))) if _is_answer(ordered[at], outline))
+    chosen, *later = ordered[next(answers, -1) :] if earlier else ordered
+    if later:
+        notes.append(f"{last.source} holds no answer, so {chosen.source} counts.")
     elif earlier and _when(earlier[-1]) == _when(last) and earlier[-1].source != last.source:
         notes.append(f"{last.source} counts, but {earlier[-1].source} may be the later one.")
+    for one in later:  # A forgotten module or data file completes the work, and sets its time.
+        if added := {file.name: file for file in one.files if _NEEDED.search(file.name)}:
+            kept = {file.name: file for file in chosen.files}
+            chosen = replace(one, files=tuple((kept | added).values()))
+            notes.append(f"{one.source} adds {', '.join(added)} to it.")
     return chosen
+
+
+def _is_answer(upload: Upload, outline: Outline) -> bool:
+    """Whether there is a notebook, however broken, or a script that is more than a helper."""
+    if any(".ipynb" in file.name.lower() for file in upload.files):
+        return True
+    try:
+        submission = upload.read(outline)
+    except (Unreadable, OSError):
+        return False
+    return not submission.is_script or bool(progress(submission.work.code, outline))
 
 
 def _when(upload: Upload) -> tuple[float, int]:

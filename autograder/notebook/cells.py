@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
 from autograder.notebook.session import Interrupted, Session
-from autograder.notebook.statements import Kind
+from autograder.notebook.statements import Ending, Kind
 from autograder.remote.failure import Failure, NotAttempted, Stopped
 from autograder.remote.link import StudentError
 from autograder.remote.peer import clip
@@ -77,6 +78,8 @@ class NotebookRun:
     def __post_init__(self) -> None:
         self._notes: dict[tuple[str, int], str] = {}
         self._skipped: set[tuple[str, int]] = set()
+        self.changed: dict[str, list[str]] = {}  # As in `Ending`.
+        self.defined_in: dict[str, dict[int, str]] = defaultdict(dict)  # Places, by statement.
         self._spent = 0.0  # By processes that are gone.
         self._overran = False
         self._stack = ExitStack()
@@ -148,13 +151,17 @@ class NotebookRun:
         self.before_cell(session, None)
 
         session.allow(self.seconds)
-        restored, has_threads = session.ask(tuple[list[str], bool], "finish")
-        for name in sorted(set(restored) & set(self.names)):
+        ending = session.ask(Ending, "finish")
+        self.changed = ending.changed
+        for name in sorted(set(ending.restored) & set(self.names)):
             self._notes[name, 0] = f"The name `{name}` is reused; your own `{name}` was graded."
+        for name in ending.mended[:MAX_NOTES]:
+            slip = f"Something is assigned to `{clip(name, 80)}`, which is a function to be called."
+            self._notes[name, 0] = f"{slip} That was undone before grading."
         session.tidy()
         session.process.meter.settle()
         # A fork has none of the threads, and stops its parent when it tidies.
-        if has_threads:
+        if ending.has_threads:
             session = stack.enter_context(session.fork())
             session.tidy()
         return session
@@ -196,6 +203,9 @@ class NotebookRun:
         self._notes.pop(statement.key, None)
         if notice:
             self._note(statement, notice)
+        elif statement.kind == "definition" and statement.names:
+            place = f"{statement.cell.name}, line {statement.line}"
+            self.defined_in[statement.names[0]][statement.index] = place
         return None
 
     def _may_run(self, session: Session, statement: _Statement) -> bool:

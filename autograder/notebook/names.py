@@ -1,10 +1,8 @@
-"""Bringing back functions and modules whose names a later cell reused: `auc = auc(x, y)`."""
+"""Bringing back functions whose names a later cell reused: `auc = auc(x, y)`."""
 
 import ast
 import builtins
 import sys
-from inspect import getattr_static
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,24 +18,14 @@ class Keeper:
         self._defined_at: dict[str, int] = {}
         self._called: set[str] = set()
         self._stubs: dict[str, Any] = {}
-        self._dotted: set[tuple[str, str]] = set()  # What functions use, such as `np.mean`.
-        self._modules: dict[str, ModuleType] = {}
 
     def after(self, node: ast.stmt | SyntaxError, index: int, *, stub: bool) -> None:
         """Take note of what a statement left."""
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            for part in ast.walk(node):
-                match part:
-                    case ast.Call(ast.Name(name)):
-                        self._called.add(name)
-                    case ast.Attribute(ast.Name(name), attribute):
-                        self._dotted.add((name, attribute))
+            calls = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+            self._called |= {call.id for call in calls if isinstance(call, ast.Name)}
             if stub:
                 self._stubs[node.name] = self._names.get(node.name)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            for name in (each.asname or each.name.partition(".")[0] for each in node.names):
-                if isinstance(module := self._names.get(name), ModuleType):
-                    self._modules[name] = module
         for name in self._called.union(self.wanted):
             now, old = self._names.get(name), self._kept.get(name, len)
             # A library's function never displaces the student's own.
@@ -58,14 +46,6 @@ class Keeper:
         """Returns the names that had been reused."""
         shadowed = self._called & self._names.keys() & vars(builtins).keys()
         kept = {name: vars(builtins)[name] for name in shadowed} | self._kept
-        for name, attribute in self._dotted:
-            module, now = self._modules.get(name), self._names.get(name)
-            if (
-                module
-                and attribute in vars(module)
-                and getattr_static(now, attribute, None) is None
-            ):
-                kept[name] = module
         lost = {name: old for name, old in kept.items() if self._names.get(name) is not old}
         self._names.update(lost)
         return sorted(lost)

@@ -30,9 +30,16 @@ import matplotlib.pyplot as plt
 
 from autograder.intake.definitions import defined_names, is_stub
 from autograder.notebook import helpers, seeding, stand_in
+from autograder.notebook.history import History
+from autograder.notebook.libraries import (
+    Libraries,
+    allow_warnings,
+    close_figures,
+    warnings_are_errors,
+)
 from autograder.notebook.names import Keeper
 from autograder.notebook.shell import Shell, make_shell
-from autograder.notebook.statements import Kind, is_mended, kind_of, parse, to_python
+from autograder.notebook.statements import Ending, Kind, is_mended, kind_of, parse, to_python
 from autograder.remote.host import Host
 from autograder.remote.messages import Answer, Channel, Reply, Request
 from autograder.remote.peer import describe_error
@@ -46,13 +53,14 @@ def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, sock
     shell = make_shell()
     to_python("%time pass", shell.transform_cell)
     plt.subplots()[1].scatter([0], [0])
-    plt.close("all")
+    close_figures("all")
     seeding.replace_entropy()
+    libraries = Libraries()
     with suppress(ImportError):  # scikit-learn has it read /proc/self/maps, which is fenced off.
         vars(importlib.import_module("threadpoolctl"))["_HAS_PROCFS"] = False
 
     def serve(connection: socket.socket, hatch: socket.socket) -> None:
-        (runner or Runner)(shell, hatch).serve(connection)
+        (runner or Runner)(shell, libraries, hatch).serve(connection)
 
     return serve
 
@@ -60,12 +68,14 @@ def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, sock
 class Runner:
     """What the grader can ask of a student's process. Its handle is 1, and the namespace's is 0."""
 
-    def __init__(self, shell: Shell, hatch: socket.socket) -> None:
+    def __init__(self, shell: Shell, libraries: Libraries, hatch: socket.socket) -> None:
         self.shell = shell
+        self._libraries = libraries
         self._hatch = hatch
         self._statements: list[tuple[str, ast.stmt | SyntaxError]] = []
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._keeper = Keeper(shell.user_ns)
+        self._history = History(shell.user_ns)
         self._connection = hatch
         seeding.reseed(0)
         tempfile.tempdir = None
@@ -112,7 +122,7 @@ class Runner:
 
     def split(self, filename: str, source: str) -> list[tuple[int, Kind, list[str]]]:
         """Begin a cell. Returns each statement's line, kind and names, for `run` to take up."""
-        plt.close("all")
+        close_figures("all")
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         nodes = parse(to_python(source, self.shell.transform_cell), filename)
         self._statements += [(filename, node) for node in nodes]
@@ -131,6 +141,7 @@ class Runner:
             return self.execute(filename, node)
         finally:
             self._keeper.after(node, index, stub=stub)
+            self._history.after(node, index)
 
     def execute(self, filename: str, node: ast.stmt | SyntaxError, *, show: bool = False) -> str:
         """Run a statement as it stands. With `show`, its value goes to `sys.displayhook`."""
@@ -145,14 +156,17 @@ class Runner:
             asyncio.run(pending)
         return self.shell.notice
 
-    def finish(self) -> tuple[list[str], bool]:
-        """End the notebook, and bring back answers whose name it reused for a result or an import.
-
-        Returns their names, and whether threads are still running.
-        """
-        plt.close("all")
+    def finish(self) -> Ending:
+        """End the notebook, and bring back the functions whose names it reused."""
         signal.setitimer(signal.ITIMER_REAL, 0)
-        return self._keeper.restore(), len(sys._current_frames()) > 1
+        mended, restored = self._libraries.mend(), self._keeper.restore()
+        close_figures("all")
+        settings = ["the handling of warnings"] * warnings_are_errors()
+        changed = {
+            answer: [*(f"`{name}`" for name in self._history.changed_since(answer)), *settings]
+            for answer in self._keeper.wanted
+        }
+        return Ending(restored, mended, changed, has_threads=len(sys._current_frames()) > 1)
 
     def fork(self, forbidden: tuple[str, ...] | None, seed: int) -> int:
         """Serve the connection waiting in the hatch from a copy of this process."""
@@ -170,6 +184,11 @@ class Runner:
                 self.serve(connection, None if forbidden is None else Tripwire(forbidden, names))
             finally:
                 os._exit(0)
+
+    def rewind(self, answer: str) -> None:
+        """Undo what later cells did to whatever an answer relies on."""
+        self.shell.user_ns.update(self._history.changed_since(answer))
+        allow_warnings()
 
     def reseed(self, seed: int) -> None:
         seeding.reseed(seed)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 _entropy = random.Random(0)
+_seed_numpy = np.random.seed  # A notebook may say `np.random.seed = 42`.
 
 
 def replace_entropy() -> None:
@@ -23,9 +24,14 @@ def replace_entropy() -> None:
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
 
 
+def seed_globals(seed: int) -> None:
+    """Seed Python's and NumPy's global generators, as a notebook itself would."""
+    random._inst.seed(seed)
+    _seed_numpy(seed)
+
+
 def reseed(seed: int) -> None:
     _entropy.seed(seed)
-    random.seed(_entropy.getrandbits(64))
-    np.random.seed(_entropy.getrandbits(32))
+    seed_globals(_entropy.getrandbits(32))
     if torch := sys.modules.get("torch"):
-        torch.manual_seed(_entropy.getrandbits(32))
+        torch.random.manual_seed(_entropy.getrandbits(32))

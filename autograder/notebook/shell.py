@@ -27,7 +27,7 @@ from traitlets.config import Config
 
 INSTALL_NOTICE = "Installing packages does nothing here: the grader has its own."
 _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\b(install|uninstall|update)\b")
-_IDLE_MAGICS = "aimport autoreload colors config debug edit gui matplotlib pdb pinfo pinfo2"
+_IDLE_MAGICS = "aimport autoreload colors debug edit gui matplotlib pdb pinfo pinfo2 store"
 MAX_PROMPTS = 100
 
 
@@ -47,6 +47,7 @@ class Shell(InteractiveShell):
     """Runs magics and shell lines, but installs nothing, shows nothing and waits for nobody."""
 
     notice = ""  # Set when a line was passed over, to tell the student.
+    kernel = None  # pandas lays its tables out for a terminal if there is no such attribute.
 
     def system(self, cmd: str) -> None:
         if _INSTALLS.search(cmd):

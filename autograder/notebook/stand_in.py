@@ -18,10 +18,16 @@ def install(module: ModuleType, target: str, reference: Callable[..., Any], imit
     original: Any = getattr(owner, name, None)
 
     def function(*args: Any, **kwargs: Any) -> Any:
+        nonlocal imitate
+        if imitate and name == "__init__":  # Their methods may want attributes of their own.
+            with suppress(Exception, SystemExit):
+                original(*args, **kwargs)
         value = _as_method(reference, *args, **kwargs) if path else reference(*args, **kwargs)
         if imitate and isinstance(value, np.ndarray | tuple):
+            imitate = False  # For now, as the original may call itself.
             with suppress(Exception, SystemExit):
-                return _in_form_of(original(*copy.deepcopy(args), **copy.deepcopy(kwargs)), value)
+                value = _in_form_of(original(*copy.deepcopy(args), **copy.deepcopy(kwargs)), value)
+            imitate = True
         return value
 
     # The original may live in a helper module, with its callers.

@@ -7,9 +7,11 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from textwrap import dedent
-from typing import Literal
+from typing import Literal, NamedTuple
 
-Kind = Literal["definition", "assignment", "other"]
+from autograder.intake.definitions import is_stub
+
+Kind = Literal["definition", "stub", "assignment", "other"]
 Statement = ast.stmt | SyntaxError
 
 # Cell magics that only watch their body, which can then be cut up like any other cell.
@@ -21,6 +23,15 @@ _CONTINUES_A_STATEMENT = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
 _FUNCTION = re.compile(r"(?m)^(?:[ \t]*@.*\n)*([ \t]*)def +(\w+)")
 _MAIN_GUARD = "__name__ == '__main__'"
+
+
+class Ending(NamedTuple):
+    """What the student's process says when the last statement has run."""
+
+    restored: list[str]  # Names that had been reused.
+    mended: list[str]  # Libraries' functions that had been overwritten.
+    changed: dict[str, list[str]]  # By answer: what later cells changed under it, in words.
+    has_threads: bool
 
 
 def to_python(source: str, transform: Callable[[str], str]) -> str:
@@ -136,6 +147,8 @@ def _flatten(body: list[ast.stmt], main: bool) -> Iterator[ast.stmt]:
 
 
 def kind_of(node: Statement) -> Kind:
+    if is_stub(node):
+        return "stub"
     if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
         return "definition"
     return "assignment" if isinstance(node, ast.Assign | ast.AnnAssign) else "other"

@@ -7,7 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import ModuleType
 
-MODULES = ("otter", "otter.test_files", "otter.test_files.exception_test")
+MODULES = (
+    "otter",
+    "otter.api",
+    "otter.export",
+    "otter.test_files",
+    "otter.test_files.exception_test",
+)
 
 
 @dataclass
@@ -29,6 +35,7 @@ class Decorator:
 def stand_in_for_otter() -> ModuleType:
     """Make one module answer to each name that tests import, and return it."""
     otter = ModuleType("otter")
-    vars(otter).update(test_case=Decorator, test_files=otter, exception_test=otter)
+    vars(otter).update({name.rpartition(".")[2]: otter for name in MODULES}, test_case=Decorator)
+    vars(otter).update(export_notebook=lambda *_, **__: None)
     sys.modules.update(dict.fromkeys(MODULES, otter))
     return otter

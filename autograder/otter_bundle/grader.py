@@ -98,7 +98,7 @@ class BundleGrader:
             score=final_score(self._bundle.config, earned, possible),
             questions=questions,
             notes=(*submission.notes, *shown.notebook.notes, *[LOST] * bool(graded.lost)),
-            attention=tuple(self._attention(graded)),
+            attention=(*submission.attention, *self._attention(graded)),
             shows_stdout=self._bundle.config.show_stdout,
         )
 

@@ -13,7 +13,6 @@ import gc
 import getpass
 import inspect
 import io
-import random
 import socket
 import sys
 import traceback
@@ -23,11 +22,13 @@ from contextlib import redirect_stdout
 from types import SimpleNamespace
 from typing import Any
 
+import matplotlib
 import matplotlib.pyplot as plt
-import numpy as np
 from IPython.core.error import StdinNotImplementedError
 
 from autograder.notebook import runner
+from autograder.notebook.libraries import close_figures
+from autograder.notebook.seeding import seed_globals
 from autograder.notebook.statements import Kind
 from autograder.otter_bundle.decorator import stand_in_for_otter
 from autograder.otter_bundle.events import Event, Thrown
@@ -45,8 +46,14 @@ def prepare() -> Callable[[socket.socket, socket.socket], None]:
 
     serve = runner.prepare(Kernel)
     builtins.input = getpass.getpass = refuse_input
-    plt.show = lambda *_, **__: plt.close("all")  # As the inline backend does.
+    _use_backend("inline")
+    vars(matplotlib)["use"] = _use_backend
     return serve
+
+
+def _use_backend(backend: str, *_: object, **__: object) -> None:
+    """Of the backends that Otter can run, the inline one alone closes the figures that it shows."""
+    plt.show = lambda *_, **__: close_figures("all") if "inline" in backend else None
 
 
 class Kernel(runner.Runner):
@@ -59,6 +66,7 @@ class Kernel(runner.Runner):
         self._test: dict[str, Any] = {}
         warnings.simplefilter("default")  # Tests may record them.
         sys.displayhook = self._remember
+        self.shell.magics_manager.magics["line"]["matplotlib"] = _use_backend
         notebook = sys.modules["otter"].Notebook()
 
         def check_here(question: str, global_env: dict[str, Any] | None = None) -> object:
@@ -78,8 +86,7 @@ class Kernel(runner.Runner):
             if self._seed_variable:
                 self.shell.user_ns[self._seed_variable] = self._seed
             else:
-                np.random.seed(self._seed)
-                random.seed(self._seed)
+                seed_globals(self._seed)
         self.shell.user_ns["_ih"].append(source)
         self.shell.execution_count += 1
         self._quiet = source.rstrip().endswith(";")

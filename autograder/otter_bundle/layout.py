@@ -1,6 +1,5 @@
 """A submission as Otter would lay it out: the cells to run, and the files around them."""
 
-import json
 import re
 from collections import Counter
 
@@ -24,7 +23,7 @@ def cells_to_run(submission: Submission) -> list[Code]:
         if otter.get("ignore") or (isinstance(tags, list) and "otter_ignore" in tags):
             continue
         if cell.kind == "code":
-            name = "your script" if _is_script(submission) else f"cell {number}"
+            name = "your script" if submission.is_script else f"cell {number}"
             cells.append(Code(name, cell.source))
         if isinstance(tests := otter.get("tests"), list) and tests:
             checks = (f"__import__('otter').Notebook().check({str(test)!r})" for test in tests)
@@ -41,22 +40,4 @@ def files_around(submission: Submission, support: dict[str, bytes]) -> dict[str,
     """As in Otter, support files replace the student's, but not inside a folder that they sent."""
     own = {name: data for name, data in submission.files.items() if not name.startswith("tests/")}
     on_top = {name: data for name, data in support.items() if "/" not in name}
-    return support | own | {submission.filename: _text_of(submission).encode()} | on_top
-
-
-def _is_script(submission: Submission) -> bool:
-    return len(submission.cells) == 1 and submission.filename.endswith(".py")
-
-
-def _text_of(submission: Submission) -> str:
-    """Some tests import the script, or read the notebook's cells."""
-    if _is_script(submission):
-        return submission.cells[0].source
-    unrun: dict[str, object] = {"cell_type": "code", "outputs": [], "execution_count": None}
-    cells = [
-        {"source": cell.source.splitlines(True), "metadata": cell.metadata}
-        | (unrun if cell.kind == "code" else {"cell_type": "markdown"})
-        for cell in submission.cells
-    ]
-    version = {"nbformat": 4, "nbformat_minor": 4}
-    return json.dumps({"cells": cells, "metadata": submission.metadata} | version)
+    return support | own | {submission.filename: submission.content} | on_top

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from autograder.remote.frames import student_lines
 from autograder.remote.messages import MAX_TEXT, Operation, Reply, Request, Transport
 from autograder.remote.peer import Peer, builtin_class, clip, describe_error
 from autograder.remote.tripwire import Tripwire
-from autograder.remote.wire import Handle, Node
+from autograder.remote.wire import Array, Handle, Node, Packed
 
 MAX_ITEMS = 1_000_000
 _NOTHING = nullcontext()
@@ -29,6 +30,7 @@ _OPERATIONS: dict[Operation, Callable[..., Any]] = {
     "len": len,
     "list": lambda items: list(itertools.islice(items, MAX_ITEMS)),
     "dir": dir,
+    "isinstance": lambda kind, value: isinstance(value, kind),
     "shares": lambda one, other, name: _overlap(getattr(one, name), getattr(other, name)),
 }
 
@@ -61,17 +63,21 @@ class Host(Peer):
         try:
             args, kwargs = self.arguments(request)
             operation, target = _OPERATIONS[request.operation], self.objects[request.target]
+            given = [*args, *kwargs.values()]
+            before = {
+                # An array's parts are exactly what was sent, but a table's or a set's need not be.
+                at: sent if isinstance(sent, Array) else self.pack(given[at])
+                for at, sent in enumerate([*request.args, *request.kwargs.values()])
+                if isinstance(sent, Node)
+            }
             with (
                 redirect_stdout(output if self._capture else sys.stdout),
                 _closing_figures() if self._tripwire and request.operation == "call" else _NOTHING,
                 self._tripwire.armed() if self._tripwire else _NOTHING,
             ):
                 reply = Reply(self.pack(operation(target, *args, **kwargs)))
-            sent = [*request.args, *request.kwargs.values()]
-            for position, argument in enumerate([*args, *kwargs.values()]):
-                before = sent[position]
-                if isinstance(before, Node) and (after := self.pack(argument)) != before:
-                    reply.changed[position] = after
+            after = {at: self.pack(given[at]) for at in before}
+            reply.changed = {at: now for at, now in after.items() if _differ(now, before[at])}
         except BaseException as error:
             reply = Reply(raised=describe_error(error, student_lines(error)))
         reply.printed = clip(output.getvalue())
@@ -110,6 +116,11 @@ class Printed(io.StringIO):
 
     def reconfigure(self, **_: object) -> None:
         """Scripts written on Windows call this."""
+
+
+def _differ(one: Packed, other: Packed) -> bool:
+    """As bytes in the end, where NaN equals NaN."""
+    return one != other and msgspec.msgpack.encode(one) != msgspec.msgpack.encode(other)
 
 
 def _overlap(one: object, other: object) -> bool:

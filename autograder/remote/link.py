@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from autograder.remote.failure import Failure, Forbidden, NotAttempted, Stopped
+from autograder.remote.forms import is_a
 from autograder.remote.host import Host
 from autograder.remote.messages import Garbled, Operation, Raised, Reply, Request, Transport
 from autograder.remote.peer import Peer, builtin_class, clip, describe_error
@@ -42,6 +43,7 @@ class Link(Peer):
         self.transport = transport
         self.student = Remote(self, 0, "")
         self.in_place = False
+        self.echo = False  # Whether to print here what the student's code printed.
         self.functions: dict[str, Remote] = {}  # The submission's, each looked up only once.
         self.begin()
 
@@ -49,6 +51,7 @@ class Link(Peer):
         """Start a new transcript."""
         self.asked = False
         self.printed = ""
+        self.last: object = None  # The latest value to come back.
         self.steps: deque[tuple[str, tuple[Any, ...] | None, dict[str, Any]]] = deque(maxlen=4)
 
     @classmethod
@@ -81,7 +84,9 @@ class Link(Peer):
             value, changed = self._read(reply, [*args, *kwargs.values()])
         except (Garbled, RecursionError):
             raise Stopped(TAMPERED, hint=TAMPERED) from None
-        self.printed = reply.printed or self.printed
+        self.printed, self.last = reply.printed or self.printed, value
+        if self.echo:
+            print(reply.printed, end="")
         if reply.raised:
             _raise(reply.raised)
         for position, before, after in changed:
@@ -190,6 +195,9 @@ class Remote(Proxy):
     def __len__(self) -> int:
         return len(range(self._link.ask("len", self._id)))
 
+    def __instancecheck__(self, value: object) -> bool:
+        return self._link.ask("isinstance", self._id, value) is True
+
     def __repr__(self) -> str:
         return f"<{self._name} object>"
 
@@ -217,6 +225,11 @@ def shares(first: Remote, second: Remote, attribute: str) -> bool:
     return first._link.ask("shares", first._id, second, attribute) is not False
 
 
+def is_lazy(value: object) -> bool:
+    """Whether it is one of Python's iterators, which stay in the student's process."""
+    return isinstance(value, Remote) and value._name in ("zip", "map", "generator")
+
+
 def show(value: object) -> str:
     """A value on one short line."""
     if isinstance(value, np.ndarray):
@@ -224,6 +237,12 @@ def show(value: object) -> str:
             return f"<array of shape {value.shape}>"
         text = np.array2string(value, separator=", ", precision=6, formatter={"float": _digits})
         return clip(" ".join(text.split()), 400)
+    if is_a(value, "pandas", "DataFrame"):
+        table: Any = value
+        return f"<table of {len(table)} rows, with the columns {show(list(table.columns))}>"
+    if is_a(value, "pandas", "Series"):
+        series: Any = value
+        return f"<series {show(list(series.iloc[:9]))}, labelled {show(list(series.index[:9]))}>"
     if isinstance(value, float):
         return _digits(value)
     if isinstance(value, list | tuple):
@@ -242,6 +261,8 @@ def _overwrite(original: Any, changed: Any) -> None:
     if isinstance(original, dict | set):
         original.clear()
         original.update(changed)
+    elif is_a(original, "pandas", "DataFrame") or is_a(original, "pandas", "Series"):
+        original.__init__(changed)  # Its rows and columns may have changed too.
     else:
         original[:] = changed
 
@@ -254,8 +275,8 @@ def _raise(raised: Raised) -> NoReturn:
     if raised.kind == "ForbiddenCall":
         raise Forbidden(
             f"Your code calls `{raised.text}`.",
-            hint="Your code hands its job to a library routine. This question asks you to write "
-            "it yourself, so it earns no points that way.",
+            hint="Your function calls a library that this question asks you to do without, so it "
+            "earns no points. To compare with the library, call it in another cell.",
         )
     if raised.kind == "TooLarge":
         symptom = "Your function returns something far larger than it should."

@@ -14,7 +14,9 @@ from autograder.remote.wire import MAX_BYTES, Packed, TooLarge
 T = TypeVar("T")
 MAX_TEXT = 2000
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
-Operation = Literal["call", "getattr", "setattr", "getitem", "len", "list", "dir", "shares"]
+Operation = Literal[
+    "call", "getattr", "setattr", "getitem", "len", "list", "dir", "isinstance", "shares"
+]
 
 
 class Request(Struct, tag=True):

@@ -68,6 +68,8 @@ class Tripwire:
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
         name = frame.f_code.co_name
         if event == "call" and name not in _NOT_ROUTINES:
+            if name == "__init__":
+                name = type(frame.f_locals.get("self")).__name__
             self._notice(f"{module_of(frame)}.{name}", frame.f_back)
         elif event == "c_call":
             self._notice(f"{function.__module__}.{function.__name__}", frame)
@@ -80,8 +82,8 @@ class Tripwire:
         while caller and _is_go_between(caller):
             caller = caller.f_back
         if not caller or is_students(caller) or module_of(caller) == "autograder.remote.host":
-            self._called = routine
-            raise ForbiddenCall(routine)
+            self._called = ".".join(part for part in routine.split(".") if part[:1] != "_")
+            raise ForbiddenCall(self._called)
 
     def _wrap_ufuncs(self) -> None:
         """A profiler does not see calls to ufuncs, which is what `scipy.special.expit` is."""

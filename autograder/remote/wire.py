@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import numbers
 import re
-import sys
 from collections import abc, deque
 from typing import Any, Literal, Protocol
 
@@ -13,12 +12,12 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from autograder.remote.figures import Plot, describe
+from autograder.remote.forms import BUILDERS, is_a, take_apart
 
 MAX_DEPTH = 32
 MAX_BYTES = 32 * 2**20
 
-_PLAIN_DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d*")
+_PLAIN_DTYPE = re.compile(r"[<>|]([biufcSU][1-9]\d*|[mM]8\[\w{1,2}\])")
 
 
 class TooLarge(Exception):
@@ -35,15 +34,6 @@ class Array(Node):
     data: bytes
 
 
-class Binary(Node):
-    data: bytes
-
-
-class Complex(Node):
-    real: float
-    imag: float
-
-
 class Items(Node):
     kind: Literal["list", "tuple", "set"]
     items: list[Packed]
@@ -54,16 +44,11 @@ class Pairs(Node):
     values: list[Packed]
 
 
-class Table(Node):
-    """A pandas data frame or, with one column and no `names`, a series."""
+class Made(Node):
+    """One of the `forms`."""
 
-    index: Packed
-    names: Packed
-    columns: list[Packed]
-
-
-class Drawing(Node):
-    fields: dict[str, Packed]
+    kind: str
+    parts: list[Packed]
 
 
 class Handle(Node):
@@ -76,7 +61,7 @@ class Handle(Node):
 
 
 Scalar = bool | int | float | str | None
-Packed = Scalar | Array | Binary | Complex | Items | Pairs | Table | Drawing | Handle
+Packed = Scalar | Array | Items | Pairs | Made | Handle
 
 
 class Proxy:
@@ -114,27 +99,18 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
         return Items("list", each(value))
     if isinstance(value, np.bool_):
         return bool(value)
+    if isinstance(value, np.timedelta64):  # It passes for an integer.
+        return _pack_array(np.asarray(value))
     if isinstance(value, numbers.Integral):
         return _pack_integer(int(value))
-    if isinstance(value, numbers.Real) or _is_a(value, "decimal", "Decimal"):
+    if isinstance(value, numbers.Real) or is_a(value, "decimal", "Decimal"):
         return float(value)
-    if isinstance(value, numbers.Complex):
-        return Complex(float(value.real), float(value.imag))
-    if isinstance(value, bytes | bytearray):
-        return Binary(bytes(value))
     if isinstance(value, abc.Set):
         return Items("set", each(value))
     if isinstance(value, dict):
         return Pairs(each(value), each(value.values()))
-    if _is_a(value, "pandas", "Series"):
-        index, column = each([value.index, value.to_numpy()])
-        return Table(index, None, [column])
-    if _is_a(value, "pandas", "DataFrame"):
-        index, names = each([value.index, list(value.columns)])
-        return Table(index, names, each(column.to_numpy() for _, column in value.items()))
-    if _is_a(value, "matplotlib.axes", "Axes"):
-        fields = vars(describe(value))
-        return Drawing(dict(zip(fields, each(fields.values()), strict=True)))
+    if not isinstance(value, Proxy) and (form := take_apart(value)):
+        return Made(form[0], each(form[1:]))
     if isinstance(value, Proxy) or not hasattr(kind, "__array__"):
         return export(value)
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
@@ -168,14 +144,8 @@ def unpack(node: Packed, resolve: abc.Callable[[Handle], Any], depth: int = 0) -
             return resolve(node)
         case Pairs(keys, values):
             return dict(zip(each(keys), each(values), strict=True))
-        case Binary(data):
-            return data
-        case Complex(real, imag):
-            return complex(real, imag)
-        case Drawing(fields):
-            return Plot(**dict(zip(fields, each(fields.values()), strict=True)))
-        case Table(index, names, columns):
-            return _unpack_table(each(columns), *each([index, names]))
+        case Made(kind, parts):
+            return BUILDERS[kind](*each(parts))
 
 
 def plain_text(text: str) -> str:
@@ -193,19 +163,3 @@ def _pack_integer(value: int) -> int | float:
     if value.bit_length() < 64:
         return value
     return float(value) if value.bit_length() < 1024 else math.inf * (1 if value > 0 else -1)
-
-
-def _unpack_table(columns: list[Any], index: Any, names: Any) -> Any:
-    import pandas as pd
-
-    # pandas would repeat a lone number down the whole index.
-    if any(len(column) != len(index) or isinstance(column, str) for column in columns):
-        raise ValueError("ragged table")
-    if names is None:
-        return pd.Series(*columns, index=index)
-    return pd.DataFrame(dict(enumerate(columns)), index=index).set_axis(names, axis=1)
-
-
-def _is_a(value: object, module: str, name: str) -> bool:
-    """`isinstance`, without importing a library that nobody has used."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))

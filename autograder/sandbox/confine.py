@@ -16,6 +16,7 @@ from autograder.course.settings import Limits
 from autograder.sandbox.policy import DEVICES, Fence, landlock_version, spare_users
 from autograder.sandbox.syscalls import build_filter
 
+_OWN_GROUP = "/proc/self/cgroup"
 _CLONE_NEWUSER = 0x10000000
 _SIGNAL_SCOPING_VERSION = 6
 _READ = AccessFs.READ_FILE | AccessFs.EXECUTE
@@ -54,6 +55,10 @@ class Confinement:
         os.chdir(scratch)
         self._drop_privileges(scratch)
         if self._files:
+            # DuckDB will not start without it. A rule on /proc lasts while its file is open.
+            with suppress(OSError):
+                os.open(_OWN_GROUP, os.O_PATH)
+                self._files.add_path_rule(_OWN_GROUP, access=AccessFs.READ_FILE)
             self._files.add_path_rule(scratch, access=_READ_AND_WRITE).apply()
         # Changing user would undo this, so it comes after.
         _join_family()
@@ -75,7 +80,10 @@ class Confinement:
                 with suppress(PermissionError):  # So that `access` agrees with `open`.
                     pyprctl.securebits.no_setuid_fixup = True
             pyprctl.cap_set_ids(uid=user, gid=user, groups=[])
-        pyprctl.CapState(effective=kept, permitted=kept, inheritable=set()).set_current()
+        pyprctl.CapState(effective=kept, permitted=kept, inheritable=kept).set_current()
+        for cap in kept:  # So that `!python` finds Python too.
+            with suppress(PermissionError):
+                pyprctl.cap_ambient.add(cap)
 
 
 def _file_rules(readable: list[Path]) -> Landlock:

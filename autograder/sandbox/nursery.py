@@ -33,7 +33,7 @@ ENVIRONMENT = THREADS | {
     "LANG": "C.UTF-8",
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "agg",
-    "PATH": os.defpath,
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}",
     "PIP_NO_INDEX": "1",
     "PYTHONHASHSEED": "0",
     "USER": "student",
@@ -126,7 +126,8 @@ def _preload(names: list[str]) -> None:
             continue
         for module in parts[0], ".".join(parts):
             with suppress(Exception, SystemExit):
-                if (spec := find_spec(module)) and spec.submodule_search_locations and spec.origin:
+                spec = find_spec(module)
+                if spec and spec.origin and (spec.submodule_search_locations or ".api" in module):
                     importlib.import_module(module)
 
 

@@ -4,7 +4,9 @@ import os
 import site
 import sys
 import sysconfig
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Literal
 
@@ -19,8 +21,8 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
 # Programs for shell lines, shared libraries, and what numerical libraries read as they start.
 _SYSTEM = """/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /etc/ld.so.cache /etc/localtime
     /etc/mime.types /etc/os-release /usr/share/fonts /usr/share/zoneinfo /proc/cpuinfo /proc/meminfo
-    /proc/stat /sys/devices/system/cpu /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us
-    /sys/fs/cgroup/cpu/cpu.cfs_period_us"""
+    /proc/stat /sys/devices/system/cpu"""
+_QUOTAS = "cpu.max cpu.cfs_quota_us cpu.cfs_period_us memory.max memory.limit_in_bytes"
 
 _HOW_TO_CONFINE = (
     "Grade on Linux 5.13 or newer (on Windows, in WSL 2) or in the container that the Dockerfile "
@@ -103,5 +105,14 @@ def readable_paths() -> list[Path]:
     python = [prefix / part for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")]
     # Wheels keep data files there. The system's own is far too large to mirror.
     python += [prefix / "share" for prefix in prefixes if prefix != Path("/usr")]
-    paths = [*map(Path, [*_SYSTEM.split(), *import_paths()]), *python, PACKAGE]
+    paths = [*map(Path, [*_SYSTEM.split(), *import_paths()]), *python, *_quotas(), PACKAGE]
     return sorted({path for path in paths if os.path.exists(path)})  # noqa: PTH110 - never raises.
+
+
+def _quotas() -> Iterator[Path]:
+    """Where libraries look up how many cores, and how much memory, they may use."""
+    own = Path("/proc/self/cgroup")
+    lines = own.read_text().splitlines() if own.exists() else []
+    groups = {"", *(line.split(":", 2)[2] for line in lines)}
+    for part, group, name in product(("", "cpu", "memory"), groups, _QUOTAS.split()):
+        yield Path("/sys/fs/cgroup", part, group.lstrip("/"), name)

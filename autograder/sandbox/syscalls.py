@@ -62,7 +62,7 @@ def build_filter(*, signals_are_scoped: bool) -> seccomp.SyscallFilter:
     allow_when("socketpair", 1, socket.SOCK_STREAM, mask=0xF)
     # Not F_SETOWN, which sends signals, nor locks and leases, which stall other processes.
     descriptors = fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD
-    allow_when("fcntl", 1, *descriptors, fcntl.F_GETFL, fcntl.F_SETFL)
+    allow_when("fcntl", 1, *descriptors, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_GETLK)
     for lock in fcntl.F_SETLK, fcntl.F_SETLKW:  # SQLite insists on them.
         add(seccomp.ERRNO(0), "fcntl", seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, lock))
     terminal = termios.TCGETS, termios.TIOCGWINSZ, termios.FIONREAD

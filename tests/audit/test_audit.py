@@ -151,6 +151,9 @@ SOUND = [
     "np.testing.assert_allclose(student.size(X), student.size(X))",
     "with pytest.raises(TypeError): student.size('a')",
     "assert student.Box().full",
+    "box = student.Box(); assert box.fit() is box",
+    "expect.accuracy(student.Box().labels, ['cat', 'dog'], at_least=1)",
+    "expect.equal(student.Box().table, {'cat': 1})",
     "seen = []; student.apply(lambda x: seen.append(x)); assert seen == [1]",
 ]
 HOLLOW = [
@@ -169,7 +172,10 @@ def test_only_checks_that_compare_can_fail(tmp_path):
     solution = """
 def size(x): return abs(x)
 def apply(function): function(1)
-class Box: full = True
+import numpy as np
+class Box:
+    full, labels, table = True, np.array(["cat", "dog"]), {"cat": 1}
+    def fit(self): return self
 """
     tests = (
         f'@check("size")\ndef test_{n}(student):\n    {body}\n'

@@ -152,7 +152,7 @@ def test_public_checks_may_not_lean_on_the_solutions_folder(assignment):
     append(
         assignment.folder / "test_public.py",
         '@check("spread")\ndef test_rows(student, data):\n'
-        '    rows = np.loadtxt(data.parents[2] / "solutions/scores/rows.txt")\n'
+        '    rows = np.loadtxt(data.resolve().parents[2] / "solutions/scores/rows.txt")\n'
         "    expect.close(student.spread(rows), 2)\n",
     )
     assert "no solutions/ folder" in refusal(assignment)
@@ -182,3 +182,20 @@ def test_wrong_calls_get_one_line(assignment, tmp_path_factory):
     assert "autograder new" in run(tmp_path_factory.mktemp("empty"), "build").stderr
     assert run(assignment.folder, "new", "second").exit_code == 0
     assert (assignment.course / "solutions/second/solution.py").exists()
+
+
+def test_a_library_that_students_will_lack_must_be_required(assignment):
+    line = append(assignment.lesson, "\n## More\n\n```python\nimport optuna\n```\n") + 4
+    assert f'lesson.md:{line}: students will not have `optuna`. Add "optuna"' in refusal(assignment)
+
+
+def test_a_misspelt_library_is_not_taken_to_be_forbidden(assignment):
+    replace(assignment.folder / "assignment.toml", '"sklearn"', '"sklean"')
+    assert "Did you mean `sklearn`?" in refusal(assignment)
+
+
+def test_a_check_that_the_sandbox_would_fail_is_refused(assignment):
+    append(assignment.solution, "\ndef size(path):\n    return len(open(path).read())\n")
+    check = '@check("spread")\ndef test_file(student):\n    assert student.size(__file__)\n'
+    append(assignment.secrets / "test_hidden.py", check)
+    assert "PermissionError" in refusal(assignment)

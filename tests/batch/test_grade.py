@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.cli import main
-from autograder.gradebook import Gradebook
+from autograder.gradebook import Gradebook, Mark
 
 HALF = "def add(a, b):\n    return a + b\n"
 ROSTER = "Name,SID,Email\nAda Sample,001,ada@example.edu\nBob Sample,002,bob@example.edu\n"
@@ -130,3 +130,45 @@ def test_a_class_endures_kills(course):
     command = [sys.executable, script, "sums", "--size", "29"]
     run = subprocess.run(command, cwd=course.root, capture_output=True, text=True, timeout=300)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_a_plain_assert_shows_what_came_back(course):
+    course.write("class/ada.py", HALF.replace("a + b", "a - b"))
+    course.grade("class")
+    page = (course.root / "out/students/ada/feedback.html").read_text()
+    assert "The last value from your code was -1." in page
+
+
+def test_another_assignments_download_does_not_replace_the_grades(course):
+    for name in "ada", "bob", "cy":
+        course.write(f"class/{name}.py", course.solution)
+        course.write(f"other/{name}.py", "def mean(x):\n    return 0\n")
+    course.grade("class")
+    assert "look like another assignment's" in course.grade("other", code=2)
+    assert set(course.grades().values()) == {"3"}
+    assert "ada: This looks like work for another assignment" in course.grade("other/ada.py")
+
+
+@pytest.mark.parametrize("roster", [[], ["--roster", "gradebook.csv"]], ids=["none", "no groups"])
+def test_groups_outlast_the_roster_that_named_them(course, roster):
+    course.write("groups.csv", "name,canvas_user_id,group_name\nAda,41,Team A\nBob,42,Team A\n")
+    course.write("gradebook.csv", "Student,ID,Section\nAda,41,X\nBob,42,X\n")
+    course.write("first/teama_41_9001_hw.py", HALF)
+    course.write("second/teama_42_9002_hw.py", course.solution)
+    course.grade("first")
+    with Gradebook.open(course.root / "out") as book:
+        book.save_mark("teama_41", "why", Mark(answer_id="", points=2), version=0)
+    course.grade("first", "--roster", "groups.csv")
+    assert course.grades() == {"ada_41": "3", "bob_42": "3"}
+    course.grade("second", *roster)
+    assert course.grades() == {"ada_41": "5", "bob_42": "5"}
+
+
+def test_emailed_work_takes_the_row_of_a_missing_student(course):
+    course.write("gradebook.csv", "Student,ID,Section\nAda,41,X\nBob,42,X\n")
+    course.write("class/ada_41_9001_hw.py", HALF)
+    course.write("bob_42.py", course.solution)
+    course.grade("class", "--roster", "gradebook.csv")
+    assert course.grades() == {"ada_41": "1", "bob_42": "missing"}
+    course.grade("class", "bob_42.py", "--roster", "gradebook.csv")
+    assert course.grades() == {"ada_41": "1", "bob_42": "3"}

@@ -25,6 +25,9 @@ def apply(function, value):
     if value is None:
         raise ValueError("nothing to apply it to")
     return function(value)
+def first_line(path):
+    print("Read it.")
+    return path.read_text()
 class Counter:
     def __init__(self):
         self.count = 0
@@ -48,13 +51,16 @@ def table():
     return pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]}, index=[7, 3])
 
 @check("apply", points=2)
-def test_passing_things(student, table, record_property, tmp_path):
+def test_passing_things(student, table, record_property, capsys, data):
     "Functions, tables and objects go in and come back."
     assert student.apply(lambda rows: rows, table).equals(table)
     spy = Spy()
     assert student.apply(spy.fit, [1]) is spy and spy.rows == [1]
     with pytest.raises(ValueError, match="nothing"):
         student.apply(abs, None)
+    assert student.apply(student.first_line, data / "n.txt") == (data / "n.txt").read_text()
+    assert capsys.readouterr().out == "Read it.\\n"
+    assert isinstance(student.Counter(), student.Counter)
     record_property("accuracy", 0.5)
 
 @check("step")
@@ -95,8 +101,16 @@ def apply(function, value):
 """
 
 
-def test_checks_reach_functions_objects_and_variables(course):
-    with AssignmentGrader(course(SETTINGS, SOLUTION, PUBLIC, HIDDEN), Policy()) as grader:
+@pytest.fixture
+def assignment(course):
+    assignment = course(SETTINGS, SOLUTION, PUBLIC, HIDDEN)
+    (assignment.folder / "data").mkdir()
+    (assignment.folder / "data" / "n.txt").write_text("5")
+    return assignment
+
+
+def test_checks_reach_functions_objects_and_variables(assignment):
+    with AssignmentGrader(assignment, Policy()) as grader:
 
         def grade(source):
             return grader.grade(Submission(cells=(Cell("code", source),)))
@@ -120,8 +134,7 @@ def test_checks_reach_functions_objects_and_variables(course):
         assert "test_hidden.py:8: the check itself raised FileNotFoundError" in faulted.attention[0]
 
 
-def test_pytest_alone_runs_the_checks_on_the_solution(course):
-    assignment = course(SETTINGS, SOLUTION, PUBLIC, HIDDEN)
+def test_pytest_alone_runs_the_checks_on_the_solution(assignment):
     command = [sys.executable, "-m", "pytest", "-q", "assignments/a", "solutions/a"]
     run = subprocess.run(command, cwd=assignment.course, capture_output=True, text=True)
     assert "5 passed" in run.stdout
@@ -165,6 +178,11 @@ CHECK = '@check("f")\ndef test(student): assert student.f()'
         ("[questions.f]", "def test(student): pass", r"test_public.py:4: give this test one"),
         ("[questions.f]", "\ndef test(:", r"test_public.py:5: SyntaxError"),
         ("[questions.f]", f"@pytest.mark.xfail\n{CHECK}", "Remove its skip or xfail"),
+        ("[questions.f]", f"{CHECK}\n{CHECK}", r"test_public.py:4: this check would never run"),
+        ("[questions.f]", f"{CHECK}\n{CHECK.replace('test', 'f')}", "would never run"),
+        ("[questions.f]", f"{CHECK}\n@check\ndef test_2(student): pass", "would never run"),
+        ("[questions.f]", CHECK.replace("student)", "student, tmp_path)"), "`tmp_path` does not"),
+        ("forbid = ['scikit-learn']\n[questions.f]", CHECK, "such as `sklearn`"),
         ("[questions.f]", "import nonesuch", r"test_public.py:4: ModuleNotFoundError"),
         ("[questions.f]", CHECK.replace("student)", "student, reference)"), "no `reference`"),
         ("[questions.f]", CHECK.replace('"f"', '"f", points=-1'), r"test_public.py:4: .*points"),
@@ -174,3 +192,27 @@ def test_an_authors_error_is_one_line_that_names_the_place(course, settings, pub
     with pytest.raises(UsageError, match=complaint) as caught:
         AssignmentGrader(course(settings, "def f(): return 1", public), Policy())
     assert "\n" not in str(caught.value)
+
+
+def test_a_constructor_that_crashes_costs_only_itself(course):
+    settings = """
+[questions.init]
+target = "Counter.__init__"
+[questions.step]
+target = "Counter.step"
+builds_on = ["init"]
+"""
+    checks = """
+@check("init")
+def test_init(student):
+    assert student.Counter().count == 0
+@check("step")
+def test_step(student):
+    counter = student.Counter()
+    counter.step()
+    assert counter.count == 1
+"""
+    own = SOLUTION.replace("self.count = 0", "self.by = 1; oops").replace("+= 1", "+= self.by")
+    with AssignmentGrader(course(settings, SOLUTION, checks), Policy()) as grader:
+        result = grader.grade(Submission(cells=(Cell("code", own),)))
+    assert [question.score for question in result.questions] == [0, 1]

@@ -83,3 +83,40 @@ def test_accuracy_counts_rows_and_never_broadcasts():
     assert expect.accuracy(["a", "b"], ["a", "b"], at_least=1) == 1
     assert "3 of 4" in failure(expect.accuracy, [1, 0, 1, 1], [1, 0, 1, 0], at_least=0.8).message
     assert "shape" in failure(expect.accuracy, 1, [1, 1], at_least=0.5).message
+
+
+SALES = pd.DataFrame({"units": [1, 2], "price": [3.0, 4.0]}, index=["north", "south"])
+
+
+@pytest.mark.parametrize("compare", [expect.close, expect.equal])
+def test_tables_are_compared_by_their_labels(compare):
+    compare(SALES[["price", "units"]], SALES)
+    compare(SALES, SALES.reset_index(drop=True))
+    assert (
+        "should be" in failure(compare, SALES.set_axis(["price", "units"], axis=1), SALES).message
+    )
+    assert "columns" in failure(compare, SALES.rename(columns=str.upper), SALES).message
+    assert "labelled" in failure(compare, SALES.reset_index(drop=True), SALES).message
+
+
+@pytest.mark.parametrize(
+    ("got", "message"),
+    [
+        (None, "`result` is None"),
+        ({"best": "north"}, "should have the keys ['best', 'shares']"),
+        ({"best": "south", "shares": [0.25, 0.75]}, "`result['best']` is 'south'"),
+        ({"best": np.array(["north"]), "shares": [0.25, 0.75]}, "should be 'north'"),
+        ({"best": "north", "shares": [0.25]}, "should hold 2 items"),
+        ({"best": "north", "shares": [0.25, 0.7]}, "`result['shares'][1]` is 0.7"),
+        ({"best": "north", "shares": [0.25, "0.75"]}, "is '0.75', but it should be 0.75"),
+    ],
+)
+def test_nested_results_fail_at_the_part_that_differs(got, message):
+    want = {"best": "north", "shares": (0.25, 0.75)}
+    expect.equal({"shares": np.array([0.25, 0.75 + 1e-12]), "best": "north"}, want)
+    assert message in failure(expect.equal, got, want).message
+
+
+def test_asking_close_to_compare_text_is_the_authors_error():
+    with pytest.raises(RuntimeError, match=r"expect\.equal"):
+        expect.close("north", "north")

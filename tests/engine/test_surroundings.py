@@ -100,6 +100,9 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
             ["ANSWER", "def spread(x):\n    # To do.\n    pass"], id="`pass` pasted after"
         ),
         pytest.param(["ANSWER", "np = np.ones(3)"], id="a module's name reused"),
+        pytest.param(["ANSWER", "import random\nnp.random.seed = random.seed = 42"], id="seed ="),
+        pytest.param(["ANSWER", "np.mean = np.sqrt = 1"], id="NumPy overwritten"),
+        pytest.param(["import matplotlib.pyplot as p\np.close = 'all'", "ANSWER"], id="close ="),
         pytest.param([STUB, Cell("text", "ANSWER")], id="answer turned into text"),
         pytest.param(["%%time\n1 / 0\nANSWER"], id="inside %%time"),
         pytest.param(["%%capture out\nANSWER"], id="inside %%capture"),
@@ -196,6 +199,29 @@ def test_a_variable_that_an_answer_needs_keeps_a_modules_name(grade, grader):
         grade("ANSWER", "import time", answer, "time = np.ones(1)").score
         == grader.outline.max_score
     )
+
+
+HELPED = """
+def helper(x): return x.std() * SCALE
+SCALE = 1
+def spread(x): return helper(x) + np.exp(-1e3)
+"""
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["def helper(x): return 0", "for SCALE in 2, 3: pass", "del SCALE", "np.seterr(all='raise')"],
+)
+def test_a_later_cell_does_not_break_an_earlier_answer(grade, grader, later):
+    result = grade("ANSWER", HELPED, later)
+    assert result.score == grader.outline.max_score
+    assert "Later cells change" in result.questions[0].note
+
+
+def test_the_last_definition_of_an_answer_counts_and_feedback_says_where_it_is(grade):
+    spread, _ = grade("ANSWER", HELPED, "SCALE = 2\ndef spread(x): return helper(x)").questions
+    assert spread.score == 0
+    assert "defined again in cell 3, line 2" in spread.note
 
 
 def test_staff_hear_of_a_missing_package_only_if_marks_were_lost(grade):

@@ -222,3 +222,13 @@ def test_refusals(export, book, tmp_path):
     with pytest.raises(KeyboardInterrupt), book.run("new checks"):
         raise KeyboardInterrupt
     assert "has not finished" in export("otter")[1]
+
+
+def test_grades_that_moodle_would_skip_as_locked_are_not_counted(export):
+    sheet = (
+        "Identifier,Full name,Grade,Maximum Grade,Grade can be changed,Last modified (grade)\n"
+        "Participant 41,Al Able,,15.00,No,-\nParticipant 42,Bo Baker,,15.00,Yes,-\n"
+    )
+    _, told = export("moodle", sheet)
+    assert "download again: al." in told
+    assert "Wrote 1 grade " in told

@@ -129,3 +129,25 @@ def test_no_cell_is_a_formula_whichever_separator_it_is_opened_with(text, separa
         for cell in row:
             if cell.lstrip().startswith(tuple("=+-@")):
                 assert cell.strip("+-1,") == "" and "1" in cell
+
+
+def test_removed_students_leave_the_outputs_and_keep_what_staff_decided(out):
+    run("adjust", out, "bob", "-1", "--reason", "Copied the example")
+    run("remove", out, code=2)
+    run("remove", out, "bob", "nobody", code=2)
+    assert "dee" in run("remove", out, "bob", "--missing")
+    assert list(rows(out)) == sorted(path.name for path in (out / "students").iterdir())
+    assert list(rows(out)) == ["ada", "cy"]
+    with Gradebook.open(out) as book:
+        book.save_result(Student(key="bob"), graded(), Work())
+        assert book.standing("bob").adjustment == -1
+
+
+def test_a_typed_time_does_not_outlive_a_new_attempt(out):
+    with Gradebook.open(out) as book:
+        student = Student(key="jn", person=Person("Núñez, José"), source="first.ipynb")
+        book.save_result(student, graded(), Work())
+        run("submitted", out, "jose nunez", "2027-03-01 10:00")
+        assert book.standing("jn").student.submitted_at
+        book.save_result(Student(key="jn", source="second.ipynb", late=True), graded(), Work())
+        assert book.standing("jn").student.submitted_at is None

@@ -142,7 +142,7 @@ def test_blackboard(find):
         {"données.csv": b"1"},
     )
     assert code(uploads["s_kim"]) == SOLVED
-    assert "has no notebook" in found.notes[1]
+    assert "holds no answer" in found.notes[1]
 
 
 def test_blackboard_without_receipts(find):
@@ -228,3 +228,24 @@ def test_gradescope(find, time):
     assert (sam.person.ids["sid"], zoe.person.name) == ("000123", "Zoë Test")
     assert (sam.team, zoe.team, namesake.team) == ("submission_1", "submission_1", "")
     assert namesake.submitted_at == datetime(2030, 3, 1, 18, tzinfo=timezone.utc)
+
+
+def test_a_forgotten_file_completes_the_attempt_before_it(find):
+    def folder(student, time):
+        return f"5200{student}-77001 - Sam Sample - Mar 4, 2030 {time} PM"
+
+    uploads, _ = find(
+        {
+            f"{folder(1, 620)}/hw.ipynb": notebook("import kit", SOLVED),
+            f"{folder(1, 625)}/kit.py": "def helper(): return 1",
+            f"{folder(2, 620)}/hw.ipynb": notebook(SOLVED),
+            f"{folder(2, 625)}/data.zip": zipped({"rows.csv": "1"}),
+            f"{folder(3, 620)}/hw.ipynb": notebook(SOLVED),
+            f"{folder(3, 625)}/hw.py": HALF,
+        }
+    )
+    helped, with_data, redone = uploads.values()
+    assert list(helped.read(OUTLINE).files) == ["kit.py"]
+    assert helped.submitted_at == datetime(2030, 3, 4, 18, 25)
+    assert SOLVED in code(helped)
+    assert (code(with_data), code(redone)) == (SOLVED, HALF)

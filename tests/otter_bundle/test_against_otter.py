@@ -126,7 +126,9 @@ def hand_in(solved, student, folder):
 
 
 @pytest.mark.parametrize("ok_format", [True, False], ids=["ok", "exception"])
-def test_every_case_gets_otters_verdict(ok_format, tmp_path):
+def test_every_case_gets_otters_verdict(ok_format, tmp_path, monkeypatch):
+    # Otter's client can hang for good when it sends a widget's output back to the kernel.
+    monkeypatch.setattr("nbclient.output_widget.OutputWidget.sync_state", lambda _: None)
     nbformat.write(master(ok_format), tmp_path / "hw.ipynb")
     (tmp_path / "helper.py").write_text("def base():\n    return 7\n")
     (tmp_path / "data").mkdir()

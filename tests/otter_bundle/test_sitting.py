@@ -181,8 +181,8 @@ def test_an_answer_that_calls_check_does_not_recurse(grader):
 def test_support_files_lie_where_otter_puts_them(grader):
     own = {"tools.py": b"FOUR = 5", "data/a.txt": b"mine"}
     read = "assert (open('data/a.txt').read(), open('data/b.txt').read()) == ('mine', 'ours')"
-    itself = "import json\nassert len(json.load(open('hw.ipynb'))['cells']) == 4"
-    result = grader.grade(submission(RIGHT, read, itself, files=own))
+    itself = "import json\nassert json.load(open('hw.ipynb')) == {'as': 'saved'}"
+    result = grader.grade(submission(RIGHT, read, itself, files=own, content=b'{"as": "saved"}'))
     assert (passes(result), result.notes) == (FULL, ())
 
 
@@ -219,3 +219,24 @@ def test_an_exported_zip_is_graded_by_its_notebook_however_long_its_helper(grade
     export = {"hw.ipynb": notebook(RIGHT), "utils.py": "import os\n" * 99, ".OTTER_LOG": "pickle"}
     path = write(tmp_path / "hw.zip", zipped(export))
     assert passes(grader.grade(read_submission([path], grader.outline))) == FULL
+
+
+AS_IN_JUPYTER = {
+    "wide tables wrap": "import pandas\nassert pandas.options.display.max_columns == 20",
+    "python": "%%writefile go.py\nimport numpy\nprint(6 * 7)\n---\nout = !python go.py\n"
+    "assert out == ['42']",
+    "config": "%config Mine.on = True\nassert get_ipython().config.Mine.on",
+    "store": "x = 1\n%store x",
+    "backends": "import matplotlib, matplotlib.pyplot as plt\nmatplotlib.use('Agg')\n"
+    "plt.plot([1]); plt.show(); assert plt.get_fignums()\n"
+    "%matplotlib inline\nplt.show(); assert not plt.get_fignums()",
+    "exporting": "from otter.export import export_notebook\nexport_notebook('hw.ipynb')",
+    "SQLite's log": "import sqlite3\ndb = sqlite3.connect('a.db')\n"
+    "db.executescript('pragma journal_mode = wal; create table t (x); select * from t')",
+}
+
+
+@pytest.mark.parametrize("cells", AS_IN_JUPYTER.values(), ids=AS_IN_JUPYTER)
+def test_what_courses_do_in_jupyter_works(grader, cells):
+    result = grader.grade(submission(*cells.split("\n---\n"), RIGHT))
+    assert (passes(result), result.notes) == (FULL, ())
