@@ -38,7 +38,7 @@ _CERTAIN = {
     "NameError": _UNDEFINED,
     "UnboundLocalError": _UNDEFINED,
     "SyntaxError": "Python cannot read this function. Mend the syntax error, and run its cell.",
-    "RecursionError": "Your function calls itself without end.",
+    "RecursionError": "Your function calls itself without end, or too often for Python.",
     "MemoryError": "Your code ran out of memory.",
     "SystemExit": "Your function calls exit(). Return a value, or raise an exception.",
     "EOFError": "Your function waits for input(), and nobody is there to type.",

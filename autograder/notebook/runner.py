@@ -92,7 +92,12 @@ class Runner:
 
         def call_back(request: Request, answer: Answer) -> Reply:
             with turn:
-                return channel.exchange(request, answer)
+                depth = sys.getrecursionlimit()
+                sys.setrecursionlimit(depth + 100)  # Half a message would end the conversation.
+                try:
+                    return channel.exchange(request, answer)
+                finally:
+                    sys.setrecursionlimit(depth)
 
         def interrupt(*_: object) -> None:
             if is_busy:
