@@ -6,9 +6,12 @@ change needs a migration.
 
 from __future__ import annotations
 
+import traceback
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
+
+from autograder.errors import GraderFault
 
 Status = Literal["graded", "unreadable", "missing", "error"]
 Outcome = Literal["passed", "failed", "not_attempted", "skipped"]
@@ -132,3 +135,10 @@ class Grader(Protocol):
 
     def grade(self, submission: Submission) -> Result:
         """Whatever the student did, return a result; `error` if the fault was ours."""
+
+
+def fault(cause: object) -> Result:
+    """No score, and the cause for staff."""
+    if isinstance(cause, BaseException) and not isinstance(cause, GraderFault):
+        cause = "".join(traceback.format_exception(cause))
+    return Result(status="error", attention=(str(cause),))

@@ -28,7 +28,7 @@ from autograder.grading.grader import AssignmentGrader
 from autograder.records import Cell, Submission
 from autograder.remote.failure import Stopped
 from autograder.remote.link import Link
-from autograder.remote.peer import clip
+from autograder.text import clip
 
 SEEDS = (0, 1, 2)  # Students are graded on the first.
 _Losses = dict[Check, Verdict]

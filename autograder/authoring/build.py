@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from autograder.authoring.files import write_folder
 from autograder.authoring.gradescope import gradescope_zip
 from autograder.authoring.handout import (
     handout_zip,
@@ -13,6 +12,7 @@ from autograder.authoring.handout import (
 from autograder.authoring.leaks import refuse_leaks
 from autograder.authoring.trial import try_out
 from autograder.course.assignment import Assignment
+from autograder.course.files import write_folder
 from autograder.errors import UsageError
 from autograder.records import Outline
 

@@ -4,12 +4,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from autograder.authoring.files import write_folder
 from autograder.authoring.new import EXAMPLE, new_assignment
 from autograder.authoring.sample_class import PREFIX, SampleClass
 from autograder.batch import terminal
 from autograder.batch.run import grade_class
 from autograder.course.assignment import Assignment, assignment_folders
+from autograder.course.files import write_folder
 from autograder.errors import UsageError
 from autograder.gradebook import Gradebook
 from autograder.gradebook.database import FILENAME

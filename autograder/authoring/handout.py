@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from autograder.authoring.files import Files, read_folder, write_folder, zip_bytes
 from autograder.authoring.notebooks import notebook_bytes
 from autograder.authoring.wheel import make_wheel
 from autograder.course.assignment import Assignment
+from autograder.course.files import Files, read_folder, write_folder, zip_bytes
 from autograder.course.template import make_template
 
 _OTTER_TEST = """\

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.authoring.files import read_folder
 from autograder.authoring.handout import public_files
 from autograder.course.assignment import Assignment
+from autograder.course.files import read_folder
 from autograder.course.lesson import read_lesson
 from autograder.course.stubs import first_line, is_docstring, make_stubs
 from autograder.course.toml import place_of

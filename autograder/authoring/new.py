@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import autograder
-from autograder.authoring.files import read_folder, write_folder
 from autograder.course.assignment import Assignment
+from autograder.course.files import read_folder, write_folder
 from autograder.errors import UsageError
 
 EXAMPLE = Path(autograder.__file__).with_name("example")

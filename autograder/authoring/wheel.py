@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 import autograder
-from autograder.authoring.files import read_folder, zip_bytes
+from autograder.course.files import read_folder, zip_bytes
 
 _FIELDS = "Summary License-Expression License-File Requires-Python Requires-Dist Provides-Extra"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: ml-autograder\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

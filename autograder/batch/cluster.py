@@ -20,11 +20,11 @@ from msgspec.structs import replace
 
 from autograder.batch import terminal
 from autograder.batch.node import Node, Parcel
-from autograder.batch.outcome import Outcome, fault, read
+from autograder.batch.outcome import Outcome, read
 from autograder.batch.pool import ATTEMPTS
 from autograder.errors import GraderFault, UsageError
-from autograder.intake.uploads import Upload
-from autograder.records import Outline, Result, Submission, Work
+from autograder.intake.attempts import Upload
+from autograder.records import Outline, Result, Submission, Work, fault
 
 try:
     import distributed

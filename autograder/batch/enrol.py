@@ -9,10 +9,11 @@ from autograder.batch.graders import sample
 from autograder.errors import UsageError
 from autograder.gradebook import Gradebook, Student
 from autograder.gradebook.database import FILENAME, Database
+from autograder.intake.attempts import Upload
 from autograder.intake.people import Directory, Person
 from autograder.intake.roster import Roster
 from autograder.intake.submission import FOREIGN
-from autograder.intake.uploads import Upload, Uploads
+from autograder.intake.uploads import Uploads
 
 _TOO_MANY_FOREIGN = 3
 

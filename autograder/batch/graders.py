@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from autograder.course.assignment import Assignment
 from autograder.course.settings import Gradescope
 from autograder.errors import UsageError
+from autograder.intake.attempts import Upload
 from autograder.intake.definitions import imports
-from autograder.intake.uploads import Upload
 from autograder.records import Outline, Submission
 from autograder.sandbox.policy import Policy
 

@@ -16,11 +16,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from autograder.batch.graders import find_assignment, open_grader
-from autograder.batch.outcome import fault, grade
+from autograder.batch.outcome import grade
 from autograder.batch.pool import exit_when_closed
 from autograder.course.assignment import Assignment
+from autograder.course.files import write_folder
 from autograder.errors import GraderFault, UsageError
-from autograder.records import Grader, Outline, Result, Submission
+from autograder.records import Grader, Outline, Result, Submission, fault
 
 
 class Parcel(Struct, frozen=True):
@@ -38,15 +39,7 @@ def pack(assignment: Assignment | Path) -> tuple[dict[str, bytes], str]:
     if isinstance(assignment, Path):
         both = assignment, assignment.with_suffix(".toml")
         return {path.name: path.read_bytes() for path in both if path.exists()}, assignment.name
-    folder, secrets, course = assignment.folder, assignment.secrets, assignment.course
-    shared = (parent / "conftest.py" for parent in (course, folder.parent, secrets.parent))
-    trees = folder, folder / "data", secrets  # `data/` may be a link, which `rglob` passes by.
-    files = {
-        path.relative_to(course).as_posix(): path.read_bytes()
-        for path in (*(path for tree in trees for path in tree.rglob("*")), *shared)
-        if path.is_file() and "__pycache__" not in path.parts
-    }
-    return files, folder.relative_to(course).as_posix()
+    return assignment.course_files(), f"assignments/{assignment.name}"
 
 
 class Node:
@@ -82,9 +75,7 @@ def _serve(pipe: Connection) -> None:
     folder = Path.cwd()
     exit_when_closed(sys.stdin.fileno(), lambda: shutil.rmtree(folder, ignore_errors=True))
     parcel: Parcel = pipe.recv()
-    for name, contents in parcel.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(contents)
+    write_folder(folder, parcel.files)
     with ExitStack() as stack:
         grader = _enter(stack, parcel, folder)
         while True:

@@ -1,14 +1,13 @@
 """Submissions' way to their results, whatever goes wrong."""
 
-import traceback
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from autograder.batch.pool import run_forked
-from autograder.errors import GraderFault, Unreadable
-from autograder.intake.uploads import Upload
-from autograder.records import Grader, Outline, Result, Submission, Work
+from autograder.errors import Unreadable
+from autograder.intake.attempts import Upload
+from autograder.records import Grader, Outline, Result, Submission, Work, fault
 
 
 class Outcome(NamedTuple):
@@ -17,13 +16,6 @@ class Outcome(NamedTuple):
     upload: Upload
     result: Result
     work: Work | None = None
-
-
-def fault(cause: object) -> Result:
-    """No score, and the cause for staff."""
-    if isinstance(cause, BaseException) and not isinstance(cause, GraderFault):
-        cause = "".join(traceback.format_exception(cause))
-    return Result(status="error", attention=(str(cause),))
 
 
 def read(upload: Upload, outline: Outline) -> Submission | Outcome:

@@ -11,13 +11,14 @@ from filelock import FileLock, Timeout
 
 from autograder.batch import graders, terminal
 from autograder.batch.enrol import refuse_other_assignment, updated_students, with_known_groups
-from autograder.batch.outcome import Outcome, fault, grade_locally
+from autograder.batch.outcome import Outcome, grade_locally
 from autograder.batch.publish import publish, publish_students, refuse_foreign_grades
 from autograder.errors import GraderFault, UsageError
 from autograder.gradebook import Gradebook, Student
+from autograder.intake.attempts import Upload
 from autograder.intake.roster import read_roster
-from autograder.intake.uploads import Upload, Uploads, find_uploads
-from autograder.records import Grader
+from autograder.intake.uploads import Uploads, find_uploads
+from autograder.records import Grader, fault
 
 DEFAULT_FOLDER = Path("grades")
 INTERRUPTED = 130

@@ -19,7 +19,7 @@ import pytest
 
 from autograder.checks import plugin
 from autograder.course.assignment import Assignment
-from autograder.course.solution import working_in
+from autograder.course.files import working_in
 from autograder.course.stubs import first_line
 from autograder.errors import UsageError
 from autograder.intake.definitions import parse

@@ -8,7 +8,8 @@ import pytest
 from autograder.remote.failure import Failure
 from autograder.remote.link import Link, StudentError, show
 from autograder.remote.messages import Raised
-from autograder.remote.peer import builtin_class, clip
+from autograder.remote.peer import builtin_class
+from autograder.text import clip
 
 _REMOVED_FROM_NUMPY = {
     **{name: name for name in ("bool", "complex", "float", "int", "object", "str")},

@@ -71,7 +71,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
     """Under plain `pytest` too, checks run in the folder that holds `data/`."""
     if not (folder := _assignment_folder(item.path)):
         return (yield)
-    from autograder.course.solution import working_in
+    from autograder.course.files import working_in
 
     with working_in(folder):
         return (yield)

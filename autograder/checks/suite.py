@@ -17,11 +17,11 @@ from autograder.checks.collect import Check, collect
 from autograder.checks.explain import explain
 from autograder.checks.plugin import Bench
 from autograder.course.assignment import Assignment
-from autograder.course.solution import working_in
+from autograder.course.files import working_in
 from autograder.errors import GraderFault
 from autograder.remote.failure import Failure
 from autograder.remote.link import Link
-from autograder.remote.peer import clip
+from autograder.text import clip
 
 
 @dataclass(frozen=True)

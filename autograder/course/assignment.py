@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+from autograder.course.files import read_folder
 from autograder.course.settings import Settings
 from autograder.course.toml import place_of, read_toml
 from autograder.errors import UsageError
@@ -87,6 +88,19 @@ class Assignment:
             for path in sorted((self.folder / "data").rglob("*"))
             if path.is_file()
         }
+
+    def course_files(self) -> dict[str, bytes]:
+        """All that it takes to grade this elsewhere, by its path in the course."""
+        public = read_folder(self.folder) | self.data_files()
+        parts = {"assignments": public, "solutions": read_folder(self.secrets)}
+        files = {
+            f"{part}/{self.name}/{name}": data
+            for part, held in parts.items()
+            for name, data in held.items()
+        }
+        shared = "conftest.py", "assignments/conftest.py", "solutions/conftest.py"
+        paths = {name: self.course / name for name in shared}
+        return files | {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
 
 def find_course(start: Path) -> Path | None:

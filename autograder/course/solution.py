@@ -2,16 +2,14 @@
 
 import ast
 import io
-import os
 import textwrap
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass
-from pathlib import Path
 from types import ModuleType
 
 from autograder.course.assignment import Assignment
+from autograder.course.files import working_in
 from autograder.course.settings import Table
 from autograder.course.toml import place_of, read_toml
 from autograder.errors import UsageError
@@ -57,16 +55,6 @@ def run_source(assignment: Assignment, source: str) -> ModuleType:
         line = lines[-1] if lines else getattr(error, "lineno", 1)
         raise UsageError(f"{file}:{line}: {type(error).__name__}: {error}. Mend it.") from None
     return module
-
-
-@contextmanager
-def working_in(folder: Path) -> Iterator[None]:
-    before = Path.cwd()
-    os.chdir(folder)
-    try:
-        yield
-    finally:
-        os.chdir(before)
 
 
 def find_definition(tree: ast.Module, target: str) -> ast.stmt | None:

@@ -34,7 +34,9 @@ def points(plot: Plot, rows: ArrayLike) -> None:
             symptom="No points are visible on the axes that you return.",
         )
     slack = EXACT * _span(data)
-    missing = [row for row in data if not (np.abs(drawn - row) <= slack).all(axis=1).any()]
+    exact = set(map(tuple, drawn[: 4 * len(data)].tolist()))
+    doubtful = (row for row in data.tolist() if tuple(row) not in exact)
+    missing = [row for row in doubtful if not (np.abs(drawn - row) <= slack).all(axis=1).any()]
     if missing:
         raise Failure(
             f"{len(missing)} of the {len(data)} rows have no point, such as {_at(missing[0])}. "

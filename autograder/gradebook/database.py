@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from autograder.errors import GraderFault, UsageError
-from autograder.intake.files import clean
+from autograder.text import clean
 
 FILENAME = "gradebook.sqlite"
 VERSION = 1

@@ -19,6 +19,7 @@ from autograder.grading.pace import Pace
 from autograder.records import Result
 from autograder.reports.results_json import results_json
 from autograder.sandbox.policy import Policy
+from autograder.text import clean
 
 USABLE_TIME = 0.9  # Gradescope's clock starts before ours, and it shows nothing of an overrun.
 CORES = 0.5  # The least that a container gets.
@@ -99,7 +100,7 @@ def _grade(
             pace = Pace(lambda: CORES * (deadline - time.monotonic()), send_so_far)
             result = grader.grade(submission, pace=pace)
     for line in _for_staff(result):
-        print(line.encode(errors="replace").decode(), flush=True)
+        print(clean(line), flush=True)
     pipe.send((results_json(grader.outline, result, settings), True))
 
 

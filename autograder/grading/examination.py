@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
-from types import FrameType
-from typing import Any
-
-import numpy as np
 
 from autograder.checks.collect import Check
 from autograder.checks.suite import Suite, Verdict
 from autograder.grading.pace import UNHURRIED, Pace
+from autograder.grading.substitute import Substitute, answer_in
 from autograder.notebook.cells import NotebookRun
 from autograder.notebook.session import Session
 from autograder.remote.failure import Failure, Forbidden, NotAttempted, Stopped
 from autograder.remote.link import StudentError
-from autograder.remote.peer import clip
 from autograder.sandbox.meter import OutOfTime
+from autograder.text import clip
 
 
 @dataclass
@@ -30,12 +25,16 @@ class Attempt:
     verdicts: dict[Check, Verdict] = field(default_factory=dict)
     # Public checks that ran before the process could have learnt anything hidden.
     quotable: dict[Check, Verdict] = field(default_factory=dict)
-    stood_in: tuple[str, ...] = ()  # The questions whose reference answers it used.
-    misfit: bool = False  # One of those wanted an attribute that the student's object lacks.
+    substitutes: dict[str, Substitute] = field(default_factory=dict)  # By question.
     remark: str = ""  # For the student, on which of their code was checked.
 
     def failed_with(self, *kinds: type[Failure]) -> bool:
         return any(isinstance(verdict.failure, kinds) for verdict in self.verdicts.values())
+
+    @property
+    def stood_in(self) -> list[str]:
+        """The questions whose reference answers it used."""
+        return [id for id, substitute in self.substitutes.items() if substitute.was_used]
 
     @property
     def passed(self) -> list[Check]:
@@ -112,10 +111,10 @@ class Examination:
                 return second
             first.verdicts = self._try(question, checks).verdicts
         # A variable was worked out before anything stood in, so only a gain says that it helped.
-        is_variable = not callable(self._answer(question))
-        if not second.stood_in or (
-            (is_variable or second.misfit) and {*second.passed} <= {*first.passed}
-        ):
+        is_doubtful = self._is_variable(question) or any(
+            substitute.misfit for substitute in second.substitutes.values()
+        )
+        if not second.stood_in or (is_doubtful and {*second.passed} <= {*first.passed}):
             return first
         # What passed still counts: an answer may rely on more than the reference does.
         second.verdicts = (
@@ -144,12 +143,8 @@ class Examination:
         earlier = self._prerequisites(question).items()
         return [id for id, each in earlier if len(each.passed) < len(self.suite.of(id))]
 
-    def _answer(self, question: str) -> object:
-        """What answers a question in the solution."""
-        found: object = self.suite.bench.solution
-        for name in self._settings.target(question).split("."):
-            found = getattr(found, name, None)
-        return found
+    def _is_variable(self, question: str) -> bool:
+        return not callable(answer_in(self.suite.bench.solution, self._settings.target(question)))
 
     def _name(self, question: str) -> str:
         """The top-level name that holds a question's answer."""
@@ -184,8 +179,7 @@ class Examination:
                 if rewind:
                     with suppress(StudentError):
                         session.ask(type(None), "rewind", self._name(question))
-                for id in stand_ins:
-                    self._stand_in(session, id, attempt)
+                attempt.substitutes = {id: self._stand_in(session, id) for id in stand_ins}
                 for check in checks:
                     attempt.verdicts[check] = self.suite.run(check, session.link)
                     if self._is_over(attempt):
@@ -194,52 +188,11 @@ class Examination:
             attempt.verdicts = {checks[0]: Verdict(failure, failure.message)}
         return attempt
 
-    def _stand_in(self, session: Session, question: str, attempt: Attempt) -> None:
-        target = self._settings.target(question)
-        *path, name = target.split(".")
-        solution = self.suite.bench.solution
-        owner: Any = reduce(getattr, path, solution)
-
-        def meter(frame: FrameType, *_: object) -> Any:
-            """The student chooses the arguments, so the reference runs on their time limit."""
-            if frame.f_globals is vars(solution):
-                session.process.meter.poll()
-                return meter
-            return None
-
-        def reference(*args: Any, **kwargs: Any) -> Any:
-            if question not in attempt.stood_in:
-                attempt.stood_in += (question,)
-            tracer = sys.gettrace()
-            sys.settrace(meter)
-            try:
-                return call(*args, **kwargs)
-            except AttributeError:
-                attempt.misfit = True
-                raise
-            finally:
-                sys.settrace(tracer)
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            if not path:
-                return getattr(owner, name)(*map(_as_array, args), **kwargs)
-            # A method works on a copy of the student's instance, whose new state goes back.
-            instance = object.__new__(owner)
-            vars(instance).update(args[0])
-            return getattr(instance, name)(*map(_as_array, args[1:]), **kwargs), vars(instance)
-
-        try:
-            if callable(self._answer(question)):
-                safe_to_call = not self._attempts[question].failed_with(Stopped, Forbidden)
-                session.ask(type(None), "stand_in", target, reference, safe_to_call)
-        except StudentError:
-            return  # The class is missing too.
-
-
-def _as_array(value: Any) -> Any:
-    """Students pass lists and tables to their own functions, where a reference expects arrays."""
-    if isinstance(value, list) or hasattr(type(value), "to_numpy"):
-        with suppress(ValueError):
-            if (array := np.asarray(value)).dtype.kind in "biuf":
-                return array
-    return value
+    def _stand_in(self, session: Session, question: str) -> Substitute:
+        target, solution = self._settings.target(question), self.suite.bench.solution
+        substitute = Substitute(solution, target, session.process.meter.poll)
+        if not self._is_variable(question):
+            safe_to_call = not self._attempts[question].failed_with(Stopped, Forbidden)
+            with suppress(StudentError):  # The class is missing too.
+                session.ask(type(None), "stand_in", target, substitute.call, safe_to_call)
+        return substitute

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 import time
-import traceback
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import replace
@@ -29,7 +28,7 @@ from autograder.grading.scoring import score_question, total
 from autograder.intake.definitions import answers_in, imports
 from autograder.notebook.cells import Code, NotebookRun
 from autograder.notebook.session import PROGRAM
-from autograder.records import Outline, Result, Submission
+from autograder.records import Outline, Result, Submission, fault
 from autograder.remote.failure import Stopped
 from autograder.remote.link import Link
 from autograder.sandbox.meter import own_memory_limit
@@ -110,8 +109,7 @@ class AssignmentGrader:
             attempts, notes = self.examine(submission, chosen, pace=pace)
             return self._result(submission, attempts, notes, diagnose=diagnose)
         except Exception as error:
-            cause = str(error) if isinstance(error, GraderFault) else traceback.format_exc()
-            return Result(status="error", attention=(cause,))
+            return fault(error)
 
     def _result(
         self,

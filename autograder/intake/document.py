@@ -12,8 +12,9 @@ from typing import Any
 from msgspec import Struct
 
 from autograder.errors import Unreadable
-from autograder.intake.files import MB, clean
+from autograder.intake.files import MB
 from autograder.records import Cell
+from autograder.text import clean
 
 MAX_CELLS = 5_000
 MAX_SOURCE_CHARACTERS = 2 * MB

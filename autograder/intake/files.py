@@ -22,6 +22,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import Unreadable
+from autograder.text import clean
 
 MB = 2**20
 MAX_FILE_BYTES = 64 * MB
@@ -110,11 +111,6 @@ def inside(files: Sequence[File]) -> list[File]:
     if not all(file.name.startswith(folder) and file.name != folder for file in files):
         return []
     return [file.renamed(file.name.removeprefix(folder)) for file in files]
-
-
-def clean(text: str) -> str:
-    """The text with `?` for each lone surrogate, so that it can be encoded."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def list_path(path: Path, ignore: Collection[Path] = ()) -> Iterator[File]:

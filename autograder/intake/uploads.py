@@ -2,56 +2,26 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from autograder.errors import Unreadable, UsageError
-from autograder.intake.definitions import progress
+from autograder.errors import UsageError
+from autograder.intake.attempts import Upload, latest_of
 from autograder.intake.downloads import Attempt, parse_time
-from autograder.intake.files import MAX_FILES, MAX_TOTAL_BYTES, File, clean
 from autograder.intake.layout import PLAIN, find_downloads
 from autograder.intake.people import Directory, Person, squeeze
 from autograder.intake.plain import plain_attempts
 from autograder.intake.roster import Roster
-from autograder.intake.submission import read_files
-from autograder.records import Outline, Submission
+from autograder.records import Outline
+from autograder.text import clean
 
-_NEEDED = re.compile(r"\.(py|zip|csv|np[yz])$", re.IGNORECASE)
 _MAX_KEY_BYTES = 180
 _TOO_MANY_STRANGERS = 5
-
-
-class Upload(Struct, frozen=True, kw_only=True):
-    """One student's files, not yet read. The members of a team have one each."""
-
-    student: str  # Unique whatever the letter case, and safe as a folder name.
-    person: Person
-    team: str = ""
-    source: str = ""  # Where the files are in the download, for staff.
-    files: tuple[File, ...] = ()
-    submitted_at: datetime | None = None  # Without a zone if the LMS gives none.
-    serial: int = 0  # Orders attempts that have no time.
-    late: bool = False
-
-    def read(self, outline: Outline) -> Submission:
-        """Raises `Unreadable` with the cause."""
-        return read_files(self.files, outline)
-
-    def digest(self) -> str:
-        """Changes whenever the files do. Nothing is parsed or inflated."""
-        digest = hashlib.sha256()
-        room = MAX_TOTAL_BYTES
-        for file in self.files[: MAX_FILES + 1]:
-            digest.update(repr((file.name, file.size, file.refusal, file.stamp(room))).encode())
-            room -= file.size if file.size <= room else 0
-        return digest.hexdigest()
 
 
 class Uploads(Struct, frozen=True):
@@ -101,7 +71,7 @@ def find_uploads(
             claims[who] += _on_roster(sender, roster, row, notes)
 
     latest = _with_unique_keys(
-        [_latest(rivals, outline, notes) for rivals in claims.values()], set()
+        [latest_of(rivals, outline, notes) for rivals in claims.values()], set()
     )
     strangers = [
         upload.student
@@ -218,38 +188,6 @@ def _key(system: str, person: Person) -> str:
         return f"anon_{ids['anonymous']}"
     kinds = ("email", "sid") if system == "Gradescope" else ("username", "sid", "email")
     return next((ids[kind] for kind in kinds if kind in ids), person.name)
-
-
-def _latest(rivals: Sequence[Upload], outline: Outline, notes: list[str]) -> Upload:
-    """The last attempt that holds an answer. Of equals, the one from the later argument."""
-    *earlier, last = ordered = sorted(rivals, key=_when)
-    answers = (at for at in reversed(range(len(ordered))) if _is_answer(ordered[at], outline))
-    chosen, *later = ordered[next(answers, -1) :] if earlier else ordered
-    if later:
-        notes.append(f"{last.source} holds no answer, so {chosen.source} counts.")
-    elif earlier and _when(earlier[-1]) == _when(last) and earlier[-1].source != last.source:
-        notes.append(f"{last.source} counts, but {earlier[-1].source} may be the later one.")
-    for one in later:  # A forgotten module or data file completes the work, and sets its time.
-        if added := {file.name: file for file in one.files if _NEEDED.search(file.name)}:
-            kept = {file.name: file for file in chosen.files}
-            chosen = replace(one, files=tuple((kept | added).values()))
-            notes.append(f"{one.source} adds {', '.join(added)} to it.")
-    return chosen
-
-
-def _is_answer(upload: Upload, outline: Outline) -> bool:
-    """Whether there is a notebook, however broken, or a script that is more than a helper."""
-    if any(".ipynb" in file.name.lower() for file in upload.files):
-        return True
-    try:
-        submission = upload.read(outline)
-    except (Unreadable, OSError):
-        return False
-    return not submission.is_script or bool(progress(submission.work.code, outline))
-
-
-def _when(upload: Upload) -> tuple[float, int]:
-    return upload.submitted_at.timestamp() if upload.submitted_at else 0, upload.serial
 
 
 def _with_unique_keys(uploads: Sequence[Upload], taken: set[str]) -> list[Upload]:

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from autograder.intake.definitions import defines, parse
-from autograder.intake.files import clean
 from autograder.records import Cell, Outline, Written
+from autograder.text import clean
 
 MAX_ANSWER_CHARACTERS = 50_000
 PLACEHOLDER = "*Write your answer here.*"

@@ -13,9 +13,9 @@ from autograder.notebook.session import Interrupted, Session
 from autograder.notebook.statements import Ending, Kind
 from autograder.remote.failure import Failure, NotAttempted, Stopped
 from autograder.remote.link import StudentError
-from autograder.remote.peer import clip
 from autograder.sandbox.meter import OutOfTime
 from autograder.sandbox.sandbox import Sandbox
+from autograder.text import clip
 
 MAX_NOTES = 10
 RETRIES = 2

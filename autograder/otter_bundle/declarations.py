@@ -4,7 +4,6 @@ The rest may be slow, or need a student's files, so it runs only in the student'
 """
 
 import ast
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from autograder.course.files import working_in
 from autograder.otter_bundle.decorator import MODULES, stand_in_for_otter
 from autograder.otter_bundle.slicing import mentions, needed_for, subjects_of
 from autograder.sandbox.folders import make_scratch
@@ -64,15 +64,13 @@ def _run(statements: list[ast.stmt], filename: str) -> dict[str, Any]:
 @contextmanager
 def _among(support: dict[str, bytes]) -> Iterator[None]:
     """Work in a folder of the support files, and forget the modules that came from it."""
-    home = Path.cwd()
     with tempfile.TemporaryDirectory() as root:
         folder = str(make_scratch(Path(root), support))
-        os.chdir(folder)
         sys.path.append(folder)
         try:
-            yield
+            with working_in(Path(folder)):
+                yield
         finally:
-            os.chdir(home)
             sys.path.remove(folder)
             for name, module in list(sys.modules.items()):
                 if str(getattr(module, "__file__", "")).startswith(folder):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import re
-import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -27,7 +26,7 @@ from autograder.otter_bundle.requirements import otter_would_have
 from autograder.otter_bundle.scoring import final_score, score_question
 from autograder.otter_bundle.sitting import UNLOADABLE, Sitting
 from autograder.otter_bundle.verdicts import Verdict
-from autograder.records import Outline, QuestionResult, Result, Submission
+from autograder.records import Outline, QuestionResult, Result, Submission, fault
 from autograder.sandbox.policy import Policy
 from autograder.sandbox.sandbox import Sandbox
 
@@ -88,8 +87,7 @@ class BundleGrader:
                     f"It uses what comes with Otter. Run: pip install {' '.join(absent)}"
                 )
         except Exception as error:
-            cause = str(error) if isinstance(error, GraderFault) else traceback.format_exc()
-            return Result(status="error", attention=(cause,))
+            return fault(error)
         questions = tuple(self._score(stem, graded, shown) for stem in self._bundle.questions)
         earned = sum(c.points for q in questions for c in q.checks if c.outcome == "passed")
         possible = sum(check.points for question in questions for check in question.checks)

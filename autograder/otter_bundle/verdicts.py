@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from autograder.otter_bundle.events import Event, Thrown
-from autograder.remote.peer import clip
+from autograder.text import clip
 
 _NUMPY_SCALAR = re.compile(
     r"\bnp\.(?:(True|False)_|(?:u?int|float)\d+\(([^()]*)\)|str_\(('[^']*'|\"[^\"]*\")\))"

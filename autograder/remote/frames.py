@@ -5,7 +5,7 @@ import sys
 import traceback
 from types import FrameType
 
-from autograder.remote.peer import clip
+from autograder.text import clip
 
 
 def module_of(frame: FrameType) -> str:

@@ -14,10 +14,11 @@ import msgspec
 import numpy as np
 
 from autograder.remote.frames import student_lines
-from autograder.remote.messages import MAX_TEXT, Operation, Reply, Request, Transport
-from autograder.remote.peer import Peer, builtin_class, clip, describe_error
+from autograder.remote.messages import Operation, Reply, Request, Transport
+from autograder.remote.peer import Peer, builtin_class, describe_error
 from autograder.remote.tripwire import Tripwire
 from autograder.remote.wire import Array, Handle, Node, Packed
+from autograder.text import MAX_TEXT, clip
 
 MAX_ITEMS = 1_000_000
 _NOTHING = nullcontext()

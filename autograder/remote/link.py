@@ -16,9 +16,10 @@ from autograder.remote.failure import Failure, Forbidden, NotAttempted, Stopped
 from autograder.remote.forms import is_a
 from autograder.remote.host import Host
 from autograder.remote.messages import Garbled, Operation, Raised, Reply, Request, Transport
-from autograder.remote.peer import Peer, builtin_class, clip, describe_error
+from autograder.remote.peer import Peer, builtin_class, describe_error
 from autograder.remote.tripwire import Tripwire
 from autograder.remote.wire import Handle, Proxy
+from autograder.text import clip
 
 TAMPERED = "Your code interfered with its connection to the grader."
 

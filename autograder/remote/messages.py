@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from autograder.remote.wire import MAX_BYTES, Packed, TooLarge
+from autograder.text import MAX_TEXT
 
 T = TypeVar("T")
-MAX_TEXT = 2000
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Operation = Literal[
     "call", "getattr", "setattr", "getitem", "len", "list", "dir", "isinstance", "shares"

@@ -6,8 +6,9 @@ import builtins
 from abc import ABC, abstractmethod
 from typing import Any, Literal
 
-from autograder.remote.messages import MAX_TEXT, Operation, Raised, Request
-from autograder.remote.wire import Handle, Packed, pack, plain_text, unpack
+from autograder.remote.messages import Operation, Raised, Request
+from autograder.remote.wire import Handle, Packed, pack, unpack
+from autograder.text import clean, clip
 
 
 class Peer(ABC):
@@ -26,7 +27,7 @@ class Peer(ABC):
 
     def export(self, value: object) -> Handle:
         if id(value) not in self._handles:
-            kind = plain_text(type(value).__name__)
+            kind = clean(type(value).__name__)
             self._handles[id(value)] = Handle(self.side, len(self.objects), kind, callable(value))
             self.objects.append(value)
         return self._handles[id(value)]
@@ -52,11 +53,6 @@ class Peer(ABC):
     def arguments(self, request: Request) -> tuple[list[Any], dict[str, Any]]:
         named = {name: self.unpack(node) for name, node in request.kwargs.items()}
         return [self.unpack(node) for node in request.args], named
-
-
-def clip(text: str, length: int = MAX_TEXT) -> str:
-    """Text that fits in a message."""
-    return plain_text(text if len(text) <= length else text[: length - 1] + "…")
 
 
 def describe_error(error: BaseException, where: str = "") -> Raised:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from autograder.remote.forms import BUILDERS, is_a, take_apart
+from autograder.text import clean
 
 MAX_DEPTH = 32
 MAX_BYTES = 32 * 2**20
@@ -90,7 +91,7 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
         return [pack(item, export, depth + 1) for item in items]
 
     if isinstance(value, str):
-        return plain_text(value)
+        return clean(value)
     if isinstance(value, float):
         return float(value)
     if isinstance(value, tuple):
@@ -146,11 +147,6 @@ def unpack(node: Packed, resolve: abc.Callable[[Handle], Any], depth: int = 0) -
             return dict(zip(each(keys), each(values), strict=True))
         case Made(kind, parts):
             return BUILDERS[kind](*each(parts))
-
-
-def plain_text(text: str) -> str:
-    """The text as an exact `str` that UTF-8 can hold."""
-    return str.encode(text, errors="replace").decode()
 
 
 def _pack_array(array: NDArray[Any]) -> Array:

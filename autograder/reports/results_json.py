@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.course.settings import Gradescope
 from autograder.records import CheckResult, Outline, QuestionResult, Result, Visibility
+from autograder.text import clip
 
 if TYPE_CHECKING:
     from autograder.gradebook import Standing
@@ -156,6 +157,4 @@ def _tally(checks: Sequence[CheckResult]) -> str:
 
 def _clip(text: str, limit: int) -> str:
     """Valid Unicode with LF line endings, of at most `limit` characters."""
-    if len(text) > limit:
-        text = text[: max(limit - 1, 0)] + "…"
-    return text.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode()
+    return clip(text, limit).replace("\r\n", "\n").replace("\0", "")

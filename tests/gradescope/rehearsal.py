@@ -12,8 +12,8 @@ import pytest
 from gradescope.container import container, execute, find_python, mounted, shell
 from gradescope_samples import LOOPING, RIGHT, WRONG, example, notebook, scores, unzip, visible
 
-from autograder.authoring.files import write_folder
 from autograder.course.assignment import Assignment
+from autograder.course.files import write_folder
 
 REPOSITORY = Path(__file__).parents[2]
 BUILT = "dist/example-gradescope.zip"

@@ -8,7 +8,7 @@ import pytest
 from gradescope_samples import RIGHT, WRONG, bundle, example, notebook
 from otter.api import grade_submission
 
-from autograder.authoring.files import zip_bytes
+from autograder.course.files import zip_bytes
 from autograder.errors import GraderFault
 
 
