@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.batch import terminal
 from autograder.batch.graders import sample
 from autograder.errors import UsageError
 from autograder.gradebook import Gradebook, Student
@@ -14,6 +15,7 @@ from autograder.intake.people import Directory, Person
 from autograder.intake.roster import Roster
 from autograder.intake.submission import FOREIGN
 from autograder.intake.uploads import Uploads
+from autograder.records import Result, Work
 
 _TOO_MANY_FOREIGN = 3
 
@@ -51,6 +53,14 @@ def refuse_other_assignment(book: Gradebook, uploads: Sequence[Upload]) -> None:
         )
 
 
+def without_older(book: Gradebook, uploads: Uploads) -> Uploads:
+    """An old download must not undo a resubmission."""
+    graded = {student.key: student.order for student in book.students() if student.order}
+    older = {one.student for one in uploads.uploads if 0 < one.order < graded.get(one.student, 0)}
+    terminal.print_some("Kept a later attempt than the one in this download", sorted(older))
+    return replace(uploads, uploads=[one for one in uploads.uploads if one.student not in older])
+
+
 def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
     """Those whom the gradebook lacks, or knows differently. It never forgets an id or a name.
 
@@ -64,20 +74,25 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
     if others:
         matches = Directory([one.person for one in everyone]).match([o.person for o in others])
         for other, rows in zip(others, matches, strict=True):
-            if len(rows) > 1:  # A group's row goes to the member who handed its work in.
-                rows = [row for row in rows if _share_an_id(everyone[row].person, other.person)]
             if len(rows) == 1 and everyone[rows[0]].student not in known:
                 earlier[everyone[rows[0]].student] = other
 
     updated = []
     strangers = set(uploads.strangers)
+    by_file = {other.source: other for other in others if other.source and not other.team}
     for upload in uploads.uploads:
         key = upload.student
-        # Marks move with the row, so nothing less than a shared id will do.
-        if key in earlier and _share_an_id(earlier[key].person, upload.person):
-            book.rename(earlier[key].key, key)
-            known[key] = book.student(key)
         old = known.get(key, Student(key=key))
+        # Marks move with the row, so nothing less than a shared id, or the same file, will do.
+        other = earlier.get(key, old)
+        if other.key in known and other.person.ids.items() & upload.person.ids.items():
+            old = other
+        if upload.source in by_file and not old.source:
+            old = replace(by_file[upload.source], person=Person())
+        if old.key != key:
+            book.rename(old.key, key)
+            by_file.pop(old.source, None)
+            del known[old.key]
         updated.append(
             Student(
                 key=key,
@@ -86,19 +101,19 @@ def updated_students(book: Gradebook, uploads: Uploads) -> dict[str, Student]:
                 source=upload.source,
                 # A file that staff have mended, and grade by itself, is as late as the original.
                 submitted_at=upload.submitted_at or old.submitted_at,
+                order=upload.order or old.order,
                 late=upload.late or old.late,
                 stranger=key in strangers,
             )
         )
     for upload in uploads.missing:
         key = upload.student
-        old = known.get(key) or earlier.get(key) or Student(key=key)
+        old = known.get(earlier[key].key if key in earlier else key, Student(key=key))
+        if old.team and old.person.group != upload.person.group:  # They have left their group.
+            old = Student(key=old.key, person=upload.person)
+            book.save_result(old, Result(status="missing"), Work())
         updated.append(replace(old, person=_merged(old.person, upload.person)))
     return {student.key: student for student in updated if student != known.get(student.key)}
-
-
-def _share_an_id(one: Person, other: Person) -> bool:
-    return bool(one.ids.items() & other.ids.items())
 
 
 def _merged(old: Person, new: Person) -> Person:

@@ -10,7 +10,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from autograder.batch import graders, terminal
-from autograder.batch.enrol import refuse_other_assignment, updated_students, with_known_groups
+from autograder.batch.enrol import (
+    refuse_other_assignment,
+    updated_students,
+    with_known_groups,
+    without_older,
+)
 from autograder.batch.outcome import Outcome, grade_locally
 from autograder.batch.publish import publish, publish_students, refuse_foreign_grades
 from autograder.errors import GraderFault, UsageError
@@ -91,6 +96,7 @@ def _grade_pending(
 ) -> tuple[int, int]:
     """Returns how many had no current result, and on how many of those the grader failed."""
     refuse_other_assignment(book, uploads.uploads)
+    uploads = without_older(book, uploads)
     students = updated_students(book, uploads)
     current = book.digests(fingerprint)
     digests = {

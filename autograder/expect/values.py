@@ -98,6 +98,8 @@ def close(
         f"{_entry(name, at)} is {show(mine)}, but it should be {show(right)} "
         f"(off by {abs(mine - right):.3g})."
     )
+    if np.asarray(want).dtype == bool and mine in (0, 1):
+        message = f"{_entry(name, at)} is {bool(mine)}, but it should be {bool(right)}."
     if wanted.size > 1:
         message += f" {wrong.sum()} of {wanted.size} entries differ."
     if 1 < wanted.size <= 24:

@@ -87,7 +87,7 @@ def _ready(
     if hold_unmarked:
         effect = "are left out until you mark them in `autograder review`, or add --partial"
     else:
-        effect = "have no points for them in this file"
+        effect = "have no points for them in this file, or those of an earlier answer"
     tell(f"Students with unmarked written answers ({len(unmarked)}) {effect}", unmarked)
     doubtful = [one.student.key for one in standings if one.total is not None and one.attention]
     tell(f'See "Needs attention" in report.html before you upload ({len(doubtful)})', doubtful)

@@ -100,8 +100,8 @@ class Gradebook(Results):
             "SELECT id, points, reason, question, score FROM adjustments WHERE student = ?", key
         )
         student = self.student(key)
-        typed = "SELECT at FROM handed_in WHERE student = ? AND source IN (?, '')"
-        if at := db.value(typed, key, student.source):
+        typed = "SELECT at FROM handed_in WHERE student = ? AND attempt IN (?, 0)"
+        if at := db.value(typed, key, student.order):
             student = msgspec.structs.replace(student, submitted_at=datetime.fromisoformat(at))
         return rules.standing(
             student,
@@ -158,12 +158,15 @@ class Gradebook(Results):
                 self._db.log(member, f"Mark for {question}: {told}")
 
     def share_marks(self) -> None:
-        """Give members who joined a team after it was marked that team's marks."""
+        """Give members who joined a team after it was marked the marks for that same answer."""
         self._db.run(
             """INSERT OR IGNORE INTO marks
-            SELECT member.student, question, version, answer_id, mark FROM marks
+            SELECT member.student, marks.question, version, marks.answer_id, mark FROM marks
             JOIN results AS marked ON marked.student = marks.student AND marked.team != ''
-            JOIN results AS member ON member.team = marked.team WHERE answer_id IS NOT NULL"""
+            JOIN results AS member ON member.team = marked.team
+            LEFT JOIN answers ON answers.student = member.student
+                AND answers.question = marks.question
+            WHERE marks.answer_id = coalesce(answers.answer_id, '')"""
         )
 
     def rubric(self, question: str | None = None) -> list[RubricItem]:
@@ -249,8 +252,8 @@ class Gradebook(Results):
     def set_submitted(self, key: str, at: datetime) -> None:
         """Record a time of submission, which counts until the student hands in again."""
         with self.transaction():
-            source = self.student(key).source
-            self._db.run("REPLACE INTO handed_in VALUES (?, ?, ?)", key, at.isoformat(), source)
+            order = self.student(key).order
+            self._db.run("REPLACE INTO handed_in VALUES (?, ?, ?)", key, at.isoformat(), order)
             self._db.log(key, f"Submitted at {at}")
 
     def extend(self, key: str, due: datetime | None, reason: str = "") -> None:

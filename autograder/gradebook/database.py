@@ -28,7 +28,7 @@ _TABLES = [
     "rubric (id INTEGER PRIMARY KEY AUTOINCREMENT, version, question, text, points)",
     "adjustments (id INTEGER PRIMARY KEY AUTOINCREMENT, student, points, reason, question, score)",
     "extensions (student TEXT PRIMARY KEY, due)",
-    "handed_in (student TEXT PRIMARY KEY, at, source)",
+    "handed_in (student TEXT PRIMARY KEY, at, attempt)",
     "history (at, who, student, what)",
     "published (name TEXT PRIMARY KEY, source, look)",
 ]

@@ -24,6 +24,7 @@ class Student(Struct, frozen=True, kw_only=True, omit_defaults=True):
     team: str = ""  # Shared by those who handed in one piece of work together.
     source: str = ""  # The files' name, for staff.
     submitted_at: datetime | None = None  # Without a zone, it is in the late policy's.
+    order: int = 0  # As an upload's: which attempt this is.
     late: bool = False  # The LMS says so.
     stranger: bool = False  # Matches nobody on the roster.
 

@@ -13,7 +13,7 @@ from autograder.errors import UsageError
 from autograder.gradebook.database import STUDENT_TABLES, Database, to_json
 from autograder.gradebook.entries import Event, Student, answer_id
 from autograder.gradebook.sheet import number
-from autograder.intake.people import spellings
+from autograder.intake.people import spellings, unaccented
 from autograder.records import Outline, Result, Work
 
 
@@ -74,7 +74,7 @@ class Results:
             one.key
             for one in students
             if text.casefold() in map(str.casefold, (one.key, *one.person.ids.values()))
-            or spellings(text) & spellings(one.person.name) - {""}
+            or spellings(unaccented(text)) & spellings(unaccented(one.person.name)) - {""}
         ]
         if len(keys) > 1:
             raise UsageError(f"`{text}` could be {' or '.join(keys)}. Use one of those.")

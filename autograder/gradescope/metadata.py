@@ -1,59 +1,75 @@
-"""What Gradescope says of a submission. Any part of it may be absent."""
+"""What Gradescope says of a submission. Its layout may change, so each part is read by itself."""
 
 from __future__ import annotations
 
-from datetime import datetime
+import json
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
-import msgspec
-from msgspec import Meta, Struct
+from dateutil.parser import parse
+from msgspec import Struct
 
-Moment = Annotated[datetime, Meta(tz=True)]
-
-
-class Dates(Struct, frozen=True):
-    due_date: Moment | None = None
+T = TypeVar("T")
 
 
-class User(Struct, frozen=True):
-    assignment: Dates | None = None  # With this student's extension.
+class Earlier(Struct, frozen=True, kw_only=True):
+    """A previous submission. Only the latest has `results`, and so what follows it here."""
 
-
-class Earlier(Struct, frozen=True):
-    """A previous submission. Only the latest has `results`."""
-
-    submission_time: Moment | None = None
-    score: Any = None
-    autograder_error: bool | None = None
-    results: dict[str, Any] | None = None
+    score: Any
+    autograder_error: bool
+    results: dict[str, Any]
+    status: str
+    free: list[str]  # The times of those before it that did not count.
 
 
 class Metadata(Struct, frozen=True):
-    created_at: Moment | None = None
-    assignment: Dates | None = None
-    users: list[User] | None = None
-    previous_submissions: list[Earlier] | None = None
+    created_at: datetime | None
+    due: datetime | None  # The student's own; for a group, the latest of its members'.
+    history: dict[datetime, Earlier]  # What came before, oldest first, even on a regrade.
 
     @classmethod
     def read(cls, path: Path) -> Metadata:
         try:
-            return msgspec.json.decode(path.read_bytes(), type=cls, strict=False)
-        except (OSError, msgspec.DecodeError) as error:
-            print(f"No rate limit or late penalty applies, for want of {path.name}: {error}")
-            return cls()
+            return cls.of(json.loads(path.read_bytes()))
+        except (OSError, ValueError):
+            return cls.of({})
 
-    @property
-    def due(self) -> datetime | None:
-        """The student's own due date; for a group, the latest of its members'."""
-        general = self.assignment.due_date if self.assignment else None
-        own = [
-            (u.assignment.due_date if u.assignment else None) or general for u in self.users or ()
-        ]
-        return max(filter(None, own), default=general)
+    @classmethod
+    def of(cls, data: object) -> Metadata:
+        created, general = _moment(data, "created_at"), _due(data)
+        own = [_due(user) or general for user in _part(data, "users", list)]
+        previous = _part(data, "previous_submissions", list)
+        found = {at: each for each in previous if (at := _moment(each, "submission_time"))}
+        history = {at: _earlier(found[at]) for at in sorted(found) if created and at < created}
+        return cls(created, max(filter(None, own), default=general), history)
 
-    @property
-    def history(self) -> dict[datetime, Earlier]:
-        """What came before this submission, oldest first, even if it is being graded again."""
-        found = {e.submission_time: e for e in self.previous_submissions or () if e.submission_time}
-        return {at: found[at] for at in sorted(filter(None, found)) if at < (self.created_at or at)}
+
+def _part(owner: object, key: str, kind: type[T]) -> T:
+    """An empty one, if it is absent or of another kind."""
+    value = owner.get(key) if isinstance(owner, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def _moment(owner: object, key: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment: datetime = parse(_part(owner, key, str), default=datetime(2000, 1, 1, 23, 59, 59))
+        return moment.replace(tzinfo=timezone(moment.utcoffset() or timedelta()))
+    return None
+
+
+def _due(owner: object) -> datetime | None:
+    return _moment(_part(owner, "assignment", dict), "due_date")
+
+
+def _earlier(entry: dict[str, Any]) -> Earlier:
+    results = _part(entry, "results", dict)
+    extra = _part(results, "extra_data", dict)
+    return Earlier(
+        score=entry.get("score"),
+        autograder_error=entry.get("autograder_error") in (True, "true"),
+        results=results and results | {"output": _part(results, "output", str)},
+        status=_part(extra, "status", str),
+        free=list(map(str, _part(extra, "free", list))),
+    )

@@ -52,8 +52,8 @@ def _repeat(since: list[Earlier]) -> Document:
         with suppress(TypeError, ValueError):
             if math.isfinite(score := float(each.score)):
                 document["score"] = score
-        document |= each.results or {}
-        if _extra(each).get("status") == "rate_limited":  # Or the notes would pile up.
+        document |= each.results
+        if each.status == "rate_limited":  # Or the notes would pile up.
             document["output"] = document.get("output", "").partition("\n\n")[2]
     if not document.get("tests"):
         # Gradescope shows the total unless a test is hidden, and the total tells of hidden checks.
@@ -70,14 +70,10 @@ def with_history(document: Document, metadata: Metadata) -> Document:
 def _free_times(metadata: Metadata) -> set[str]:
     free = set()
     for moment, each in metadata.history.items():
-        free.update(_extra(each).get("free", ()))
-        if each.autograder_error or _extra(each).get("status") in _FREE:
+        free.update(each.free)
+        if each.autograder_error or each.status in _FREE:
             free.add(moment.isoformat())
     return free
-
-
-def _extra(earlier: Earlier) -> dict[str, Any]:
-    return (earlier.results or {}).get("extra_data") or {}
 
 
 def with_late_penalty(document: Document, metadata: Metadata, settings: Gradescope) -> Document:

@@ -34,6 +34,10 @@ def run(root: Path, policy: Policy) -> None:
     assignment = load_assignment(root)
     settings = assignment.settings.gradescope
     metadata = Metadata.read(root / "submission_metadata.json")
+    if (settings.late or settings.rate_limit) and not metadata.created_at:
+        print("No rate limit or late penalty applies: the metadata has no time of submission.")
+    elif settings.late and not metadata.due:
+        print("No late penalty applies: the metadata has no due date.")
 
     def write(document: Document) -> None:
         draft = root / "results" / "draft.json"

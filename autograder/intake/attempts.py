@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.errors import Unreadable
-from autograder.intake.definitions import progress
+from autograder.intake.definitions import imports, progress
 from autograder.intake.files import MAX_FILES, MAX_TOTAL_BYTES, File
 from autograder.intake.people import Person
 from autograder.intake.submission import read_files
@@ -32,6 +33,11 @@ class Upload(Struct, frozen=True, kw_only=True):
     serial: int = 0  # Orders attempts that have no time.
     late: bool = False
 
+    @property
+    def order(self) -> int:
+        """Larger for a later attempt, and 0 if the LMS does not say."""
+        return int(self.submitted_at.timestamp()) if self.submitted_at else self.serial
+
     def read(self, outline: Outline) -> Submission:
         """Raises `Unreadable` with the cause."""
         return read_files(self.files, outline)
@@ -48,12 +54,13 @@ class Upload(Struct, frozen=True, kw_only=True):
 
 def latest_of(rivals: Sequence[Upload], outline: Outline, notes: list[str]) -> Upload:
     """The last attempt that holds an answer. Of equals, the one from the later argument."""
-    *earlier, last = ordered = sorted(rivals, key=_when)
-    answers = (at for at in reversed(range(len(ordered))) if _is_answer(ordered[at], outline))
+    *earlier, last = ordered = sorted(rivals, key=lambda upload: upload.order)
+    newest_first = reversed(range(len(ordered)))
+    answers = (at for at in newest_first if _is_answer(ordered[at], rivals, outline))
     chosen, *later = ordered[next(answers, -1) :] if earlier else ordered
     if later:
         notes.append(f"{last.source} holds no answer, so {chosen.source} counts.")
-    elif earlier and _when(earlier[-1]) == _when(last) and earlier[-1].source != last.source:
+    elif earlier and earlier[-1].order == last.order and earlier[-1].source != last.source:
         notes.append(f"{last.source} counts, but {earlier[-1].source} may be the later one.")
     for one in later:  # A forgotten module or data file completes the work, and sets its time.
         if added := {file.name: file for file in one.files if _NEEDED.search(file.name)}:
@@ -63,16 +70,19 @@ def latest_of(rivals: Sequence[Upload], outline: Outline, notes: list[str]) -> U
     return chosen
 
 
-def _is_answer(upload: Upload, outline: Outline) -> bool:
-    """Whether there is a notebook, however broken, or a script that is more than a helper."""
-    if any(".ipynb" in file.name.lower() for file in upload.files):
-        return True
-    try:
-        submission = upload.read(outline)
-    except (Unreadable, OSError):
-        return False
-    return not submission.is_script or bool(progress(submission.work.code, outline))
+def _is_answer(upload: Upload, rivals: Sequence[Upload], outline: Outline) -> bool:
+    """Whether it is more than a helper for another attempt. A broken notebook is."""
+    if not (submission := _read(upload, outline)):
+        return any(file.name.lower().endswith(".ipynb") for file in upload.files)
+    if outline.names:
+        return bool(progress(submission.work.code, outline))
+    # An Otter bundle asks for no names.
+    others = (_read(rival, outline) for rival in rivals if rival is not upload)
+    module = submission.filename.removesuffix(".py")
+    return not any(other and module in imports(other.work.code) for other in others)
 
 
-def _when(upload: Upload) -> tuple[float, int]:
-    return upload.submitted_at.timestamp() if upload.submitted_at else 0, upload.serial
+def _read(upload: Upload, outline: Outline) -> Submission | None:
+    with suppress(Unreadable, OSError):
+        return upload.read(outline)
+    return None

@@ -7,6 +7,8 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import packages_distributions
 
 from autograder.intake.definitions import imports, progress
 from autograder.intake.document import Document
@@ -14,6 +16,7 @@ from autograder.intake.written import find_answers
 from autograder.records import Outline
 
 _SUPERSEDED = re.compile(r"(?<![a-z])(old|backup|bak|draft|template|starter|blank)", re.IGNORECASE)
+_installed = cache(packages_distributions)
 
 
 class Candidates:
@@ -24,10 +27,9 @@ class Candidates:
         self._outline = outline
         self._modules: dict[str, list[str]] = defaultdict(list)  # By each way to import them.
         for name in self._documents:
-            if name.endswith(".py"):
-                parts = name.removesuffix(".py").removesuffix("/__init__").split("/")
-                for start in range(len(parts)):
-                    self._modules[".".join(parts[start:])].append(name)
+            parts = re.sub(r"(/__init__)?\.(py|ipynb)$", "", name).split("/")
+            for start in range(len(parts) if len(documents) > 1 else 0):
+                self._modules[".".join(parts[start:])].append(name)
         self._imports = {
             name: imports(document.code) if self._modules else {}
             for name, document in self._documents.items()
@@ -43,7 +45,7 @@ class Candidates:
         return documents
 
     def helpers(self, document: Document) -> list[Document]:
-        """The student's own modules that a document imports, directly or not."""
+        """The student's own files that a document imports or runs, directly or not."""
         found = [document.name]
         for importer in found:
             found += [name for name in self._imported[importer] if name not in found]
@@ -58,19 +60,31 @@ class Candidates:
 
     def _resolve(self, importer: str) -> list[str]:
         """For each module that a document imports, the nearest file of that name."""
-        wanted = [
-            dotted
-            for module, names in self._imports[importer].items()
-            if module.partition(".")[0] not in sys.stdlib_module_names
-            for dotted in (module, *(f"{module}.{name}" for name in sorted(names)))
-        ]
+        found = []
+        for module, names in self._imports[importer].items():
+            if module.partition(".")[0] not in sys.stdlib_module_names:
+                for dotted in module, *(f"{module}.{name}" for name in sorted(names)):
+                    found += self._nearest(dotted, importer, may_be_run="*" in names)
+        return list(dict.fromkeys(found))
 
-        def distance(name: str) -> tuple[int, int, str]:
+    def _nearest(self, module: str, importer: str, *, may_be_run: bool) -> list[str]:
+        beside = posixpath.join(posixpath.dirname(importer), module.replace(".", "/"))
+        code = self._documents[importer].code
+
+        def distance(name: str) -> tuple[object, ...]:
+            folder = posixpath.basename(posixpath.dirname(name))
             shared = posixpath.commonpath([name, importer])
-            return -len(shared), name.count("/"), name
+            doubts = not name.startswith(beside), name.endswith(".ipynb"), folder not in code
+            return *doubts, -len(shared), name.count("/"), name
 
-        nearest = (min(self._modules[d], key=distance) for d in wanted if d in self._modules)
-        return list(dict.fromkeys(nearest))
+        files = [
+            name
+            for name in self._modules.get(module, ())
+            if name.endswith(".py") or (may_be_run and name != importer)
+            # Last week's `numpy.py`, in another folder, is not what `import numpy` finds.
+            if name.startswith(beside) or module.partition(".")[0] not in _installed()
+        ]
+        return sorted(files, key=distance)[:1]
 
     def _merit(self, document: Document, done: dict[str, dict[str, int]]) -> tuple[object, ...]:
         name = document.name

@@ -18,7 +18,7 @@ _MAX_REDEFINITIONS = 10
 _IMPORT = re.compile(
     r"^[ \t]*(?:from +\.*(?P<source>\w[\w.]{0,200}) +import *(?P<names>\([^()]*\)|.+)"
     r"|import +(?P<modules>.+)"
-    r"|%(?:run|load) +(?:-\w +)*['\"]?(?:[\w.]*/)*(?P<script>\w+))",
+    r"|(?:%(?:run|load) +(?:-\w +)*|exec\(open\()['\"]?(?:[\w.]*/)*(?P<script>\w[\w ()-]*))",
     re.MULTILINE,
 )
 
@@ -118,5 +118,5 @@ def imports(code: str) -> dict[str, set[str]]:
                 found.setdefault(module, set())
         else:
             names = re.findall(r"\w+|\*", match["names"] or "*")
-            found.setdefault(match["source"] or match["script"], set()).update(names)
+            found.setdefault(match["source"] or match["script"].strip(), set()).update(names)
     return found

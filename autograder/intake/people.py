@@ -11,6 +11,7 @@ from msgspec import Struct
 
 # The kinds of id, surest first: three systems' own, the student number, the login, the address.
 ID_KINDS = ("canvas", "moodle", "brightspace", "sid", "username", "email")
+_WITHOUT_ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("đłø\u0131", "dloi")
 
 
 class Person(Struct, frozen=True, omit_defaults=True):
@@ -37,13 +38,13 @@ def squeeze(name: str) -> str:
 
 
 def spellings(name: str) -> set[str]:
-    """A name squeezed and without accents, in both orders if it has a comma."""
+    """A name squeezed, in both orders if it has a comma."""
     last, _, first = name.partition(",")
-    return {_unaccented(name), _unaccented(first + last)}
+    return {squeeze(name), squeeze(first + last)}
 
 
-def _unaccented(name: str) -> str:
-    return squeeze(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)))
+def unaccented(name: str) -> str:
+    return unicodedata.normalize("NFD", name.casefold()).translate(_WITHOUT_ACCENTS)
 
 
 def _unpadded(id: str) -> str:
@@ -61,6 +62,7 @@ class Directory:
             keys = [
                 *((kind, id.casefold()) for kind, id in person.ids.items()),
                 *(("name", spelling) for spelling in spellings(person.name)),
+                *(("bare name", spelling) for spelling in spellings(unaccented(person.name))),
                 ("surname first", squeeze(last + first)),
                 ("mailbox", person.ids.get("email", "").casefold().partition("@")[0]),
                 ("group", squeeze(person.group)),
@@ -110,6 +112,8 @@ class Directory:
 
     def _by_name(self, person: Person) -> set[int]:
         rows = set().union(*(self._find("name", name) for name in spellings(person.name)))
+        bare = spellings(unaccented(person.name))
+        rows = rows or set().union(*(self._find("bare name", name) for name in bare))
         if "canvas" in person.ids:
             rows |= self._find("surname first", squeeze(person.name))
         return {row for row in rows if not self._differ(person, row, ID_KINDS)}

@@ -126,6 +126,8 @@ def _read_candidates(files: list[File], outline: Outline) -> tuple[list[Document
 
 
 def _other_assignment(document: Document, code: str, outline: Outline) -> list[str]:
+    if not outline.names:  # An Otter bundle has a rule of its own.
+        return []
     otter = document.metadata.get("otter")
     claimed = otter.get("assignment_name") if isinstance(otter, dict) else None
     # An answer in a cell that was turned into text is still graded.
@@ -137,7 +139,7 @@ def _other_assignment(document: Document, code: str, outline: Outline) -> list[s
             f"not `{outline.name}`. Was the wrong file handed in?"
         ]
     foreign = set(re.findall(r"(?m)^(?:def|class) (\w+)", code)) - set(outline.names)
-    if outline.names and (not defined or 3 * defined <= min(len(outline.names), len(foreign))):
+    if not defined or 3 * defined <= min(len(outline.names), len(foreign)):
         return [
             f"{document.name} defines {f'only {defined}' if defined else 'none'} of the names that "
             f"`{outline.name}` asks for ({_some(outline.names)}). Is it for another assignment?"

@@ -52,8 +52,8 @@ def find_uploads(
     if not found:
         raise UsageError(f"There are no submissions in {', '.join(map(str, paths))}.")
 
-    found = _with_mended_files(found, notes)
     people = roster.people if roster else []
+    found = _with_mended_files(found, people, notes)
     usual = systems[0] if systems else PLAIN
     matches = _match(found, people, usual) if roster else [[]] * len(found)
     named = sum(one.system != PLAIN and bool(one.person.name) for one in found)
@@ -163,13 +163,19 @@ def _senders(system: str, attempts: Sequence[Attempt]) -> list[_Sender]:
     return list(senders.values())
 
 
-def _with_mended_files(senders: Sequence[_Sender], notes: list[str]) -> list[_Sender]:
-    """A plain file that bears the key of a student in a download stands in for their files."""
+def _with_mended_files(
+    senders: Sequence[_Sender], people: Sequence[Person], notes: list[str]
+) -> list[_Sender]:
+    """A plain file that bears the key of a student in a download stands in for their work."""
     plain = {one.person.name: one for one in senders if one.system == PLAIN}
+    members = defaultdict(list)
+    for person in (person for person in people if person.group):
+        members[squeeze(person.group)].append(person)
     kept, used = [], set()
     for sender in senders:
-        key = _key(sender.system, sender.person)
-        if sender.system != PLAIN and key in plain:
+        owners = sender.person, *members.get(squeeze(sender.person.name), ())
+        keys = (_key(sender.system, owner) for owner in owners)
+        if sender.system != PLAIN and (key := next(filter(plain.get, keys), "")):
             [mended] = plain[key].attempts
             notes.append(f"{mended.source} counts in place of what {key} handed in.")
             attempts = [replace(attempt, files=mended.files) for attempt in sender.attempts]

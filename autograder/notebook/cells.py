@@ -6,7 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from autograder.notebook.session import Interrupted, Session
@@ -151,13 +151,12 @@ class NotebookRun:
         self.before_cell(session, None)
 
         session.allow(self.seconds)
-        ending = session.ask(Ending, "finish")
+        ending = Ending([], {}, has_threads=True)
+        with suppress(StudentError):  # Whatever they did to it, the answers may be sound.
+            ending = session.ask(Ending, "finish")
         self.changed = ending.changed
         for name in sorted(set(ending.restored) & set(self.names)):
             self._notes[name, 0] = f"The name `{name}` is reused; your own `{name}` was graded."
-        for name in ending.mended[:MAX_NOTES]:
-            slip = f"Something is assigned to `{clip(name, 80)}`, which is a function to be called."
-            self._notes[name, 0] = f"{slip} That was undone before grading."
         session.tidy()
         session.process.meter.settle()
         # A fork has none of the threads, and stops its parent when it tidies.

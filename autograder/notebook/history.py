@@ -53,8 +53,9 @@ class History:
                 then = [first, *(each for each in later if each.statement <= written)][-1]
                 own.append(then)
                 value = then.value
-                is_usable = callable(value) if name in vars(builtins) else value is not None
-                if is_usable and value is not self._names.get(name):
+                if name in vars(builtins) and not callable(value):  # As after `float = 0.5`.
+                    value = vars(builtins)[name] if then.statement > written else None
+                if value is not None and value is not self._names.get(name):
                     found[name] = value
         return found
 

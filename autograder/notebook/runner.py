@@ -39,7 +39,15 @@ from autograder.notebook.libraries import (
 )
 from autograder.notebook.names import Keeper
 from autograder.notebook.shell import Shell, make_shell
-from autograder.notebook.statements import Ending, Kind, is_mended, kind_of, parse, to_python
+from autograder.notebook.statements import (
+    Ending,
+    Kind,
+    forgiving,
+    is_mended,
+    kind_of,
+    parse,
+    to_python,
+)
 from autograder.remote.host import Host
 from autograder.remote.messages import Answer, Channel, Reply, Request
 from autograder.remote.peer import describe_error
@@ -55,12 +63,11 @@ def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, sock
     plt.subplots()[1].scatter([0], [0])
     close_figures("all")
     seeding.replace_entropy()
-    libraries = Libraries()
     with suppress(ImportError):  # scikit-learn has it read /proc/self/maps, which is fenced off.
         vars(importlib.import_module("threadpoolctl"))["_HAS_PROCFS"] = False
 
     def serve(connection: socket.socket, hatch: socket.socket) -> None:
-        (runner or Runner)(shell, libraries, hatch).serve(connection)
+        (runner or Runner)(shell, hatch).serve(connection)
 
     return serve
 
@@ -68,9 +75,9 @@ def prepare(runner: type[Runner] | None = None) -> Callable[[socket.socket, sock
 class Runner:
     """What the grader can ask of a student's process. Its handle is 1, and the namespace's is 0."""
 
-    def __init__(self, shell: Shell, libraries: Libraries, hatch: socket.socket) -> None:
+    def __init__(self, shell: Shell, hatch: socket.socket) -> None:
         self.shell = shell
-        self._libraries = libraries
+        self._libraries = Libraries(shell.user_ns)
         self._hatch = hatch
         self._statements: list[tuple[str, ast.stmt | SyntaxError]] = []
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -143,8 +150,16 @@ class Runner:
         if self._keeper.is_superseded(defined_names(node), index):
             return ""
         try:
-            return self.execute(filename, node)
+            if isinstance(node, ast.stmt):
+                self._libraries.watch(node)
+            return self.execute(filename, node) or self._libraries.mend()
+        except Exception:
+            match node:
+                case ast.FunctionDef(name) | ast.ClassDef(name) if not self._keeper.is_own(name):
+                    self.execute(filename, forgiving(node))
+            raise
         finally:
+            self._libraries.mend()
             self._keeper.after(node, index, stub=stub)
             self._history.after(node, index)
 
@@ -164,14 +179,14 @@ class Runner:
     def finish(self) -> Ending:
         """End the notebook, and bring back the functions whose names it reused."""
         signal.setitimer(signal.ITIMER_REAL, 0)
-        mended, restored = self._libraries.mend(), self._keeper.restore()
+        restored = self._keeper.restore()
         close_figures("all")
         settings = ["the handling of warnings"] * warnings_are_errors()
         changed = {
             answer: [*(f"`{name}`" for name in self._history.changed_since(answer)), *settings]
             for answer in self._keeper.wanted
         }
-        return Ending(restored, mended, changed, has_threads=len(sys._current_frames()) > 1)
+        return Ending(restored, changed, has_threads=len(sys._current_frames()) > 1)
 
     def fork(self, forbidden: tuple[str, ...] | None, seed: int) -> int:
         """Serve the connection waiting in the hatch from a copy of this process."""

@@ -3,6 +3,7 @@
 import os
 import random
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -33,5 +34,5 @@ def seed_globals(seed: int) -> None:
 def reseed(seed: int) -> None:
     _entropy.seed(seed)
     seed_globals(_entropy.getrandbits(32))
-    if torch := sys.modules.get("torch"):
-        torch.random.manual_seed(_entropy.getrandbits(32))
+    with suppress(KeyError, AttributeError):  # It is not imported, or is a student's own file.
+        sys.modules["torch"].random.manual_seed(_entropy.getrandbits(32))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from collections.abc import Callable, Iterator
+from copy import copy, deepcopy
 from itertools import pairwise
 from textwrap import dedent
 from typing import Literal, NamedTuple
@@ -29,7 +31,6 @@ class Ending(NamedTuple):
     """What the student's process says when the last statement has run."""
 
     restored: list[str]  # Names that had been reused.
-    mended: list[str]  # Libraries' functions that had been overwritten.
     changed: dict[str, list[str]]  # By answer: what later cells changed under it, in words.
     has_threads: bool
 
@@ -119,13 +120,40 @@ def _mend(text: str, offset: int, filename: str) -> str:
     heads = list(_FUNCTION.finditer(text))
     heads = [head for head in heads if len(head[1]) <= len(heads[0][1]) + 1]
     mended = text[: heads[0].start()] if heads else text
+    if heads and heads[0][1] and isinstance(_parse(f"{mended}{heads[0][1]}0", 0, ""), SyntaxError):
+        mended = _only(mended, mended.find("\n"))  # Of what precedes the methods, the class's line.
     for head, end in zip(heads, [*(head.start() for head in heads[1:]), None], strict=False):
         function = text[head.start() : end]
+        after = re.search(rf"(?s)def .*?(?=\n {{0,{len(head[1])}}}[^\s#)])", function)
+        if after and isinstance(_parse(mended + function, offset, filename), SyntaxError):
+            function = _only(function, after.end())  # The fault may lie between two methods.
         if isinstance(error := _parse(mended + function, offset, filename), SyntaxError):
             stub = f"def {head[2]}(*_, **__): raise SyntaxError({str(error)!r})"
             function = heads[0][1] + stub + "\n" * function.count("\n")
         mended += function
     return mended
+
+
+def _only(text: str, length: int) -> str:
+    """The start of a text, with the rest of its lines left blank."""
+    return text[:length] + "\n" * text[length:].count("\n")
+
+
+def forgiving(node: ast.stmt) -> ast.stmt:
+    """A definition in which a stray line, a default or a decorator that fails costs only itself."""
+    instead: ast.stmt = ast.Pass()
+    if isinstance(node, ast.ClassDef):
+        node = copy(node)
+        node.body = [forgiving(part) for part in node.body]
+    elif isinstance(node, ast.FunctionDef):
+        bare = instead = deepcopy(node)
+        bare.decorator_list = [d for d in bare.decorator_list if ast.unparse(d) in vars(builtins)]
+        bare.args.defaults = [
+            ast.Constant(None) if any(isinstance(n, ast.Name) for n in ast.walk(value)) else value
+            for value in bare.args.defaults
+        ]
+    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [instead])
+    return ast.fix_missing_locations(ast.copy_location(ast.Try([node], [handler], [], []), node))
 
 
 def is_mended(node: Statement) -> bool:

@@ -5,7 +5,6 @@ The first part is the content. The others say how to read it, and may be forged 
 
 import datetime
 import re
-import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path, PurePath
@@ -22,15 +21,18 @@ _COLUMN_TYPE = re.compile(
 )
 
 
-def is_a(value: object, module: str, name: str) -> bool:
-    """`isinstance`, without importing a library that nobody has used."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+def is_a(value: object, package: str, name: str) -> bool:
+    """`isinstance`, for a library that may not be imported, or whose names were overwritten."""
+    return (package, name) in _lineage(value)
+
+
+def _lineage(value: object) -> set[tuple[str, str]]:
+    return {(str(each.__module__).partition(".")[0], each.__name__) for each in type(value).__mro__}
 
 
 def take_apart(value: Any) -> tuple[Any, ...]:
     """A key of `BUILDERS` and the parts to give it, or nothing for any other value."""
-    pandas = sys.modules.get("pandas")  # It may be a student's own module of that name.
-    if hasattr(pandas, "Categorical") and (found := _take_apart_pandas(value, pandas)):
+    if found := _take_apart_pandas(value):
         return found
     match value:
         case complex() | np.complexfloating():
@@ -47,29 +49,30 @@ def take_apart(value: Any) -> tuple[Any, ...]:
             return "timedelta", value.days, value.seconds, value.microseconds
         case PurePath():
             return "path", value.as_posix()
-    return ("plot", vars(describe(value))) if is_a(value, "matplotlib.axes", "Axes") else ()
+    return ("plot", vars(describe(value))) if is_a(value, "matplotlib", "Axes") else ()
 
 
-def _take_apart_pandas(value: Any, pd: Any) -> tuple[Any, ...]:
-    match value:
-        case pd.Series():
-            return "series", _entries(value), _labels(value.index), value.name
-        case pd.DataFrame():
-            columns = [_entries(column) for _, column in value.items()]
-            return "frame", columns, _labels(value.index), _labels(value.columns)
-        case pd.Categorical():
-            return "categorical", value.codes, _labels(value.categories), value.ordered
-        case pd.api.extensions.ExtensionArray() if _COLUMN_TYPE.fullmatch(str(value.dtype)):
-            return "column", [None if pd.isna(one) else one for one in value], str(value.dtype)
-        case pd.Timestamp():
-            return "timestamp", value.isoformat()
-        case pd.Timedelta():
-            return "duration", value.to_timedelta64()
-        case pd.Period():
-            return "period", str(value), value.freqstr
-        case pd.Interval():
-            return "interval", value.left, value.right, value.closed
-    return ("missing", value is pd.NaT) if value is pd.NaT or value is pd.NA else ()
+def _take_apart_pandas(value: Any) -> tuple[Any, ...]:
+    kinds = {name for package, name in _lineage(value) if package == "pandas"}
+    if "Series" in kinds:
+        return "series", _entries(value), _labels(value.index), value.name
+    if "DataFrame" in kinds:
+        columns = [_entries(column) for _, column in value.items()]
+        return "frame", columns, _labels(value.index), _labels(value.columns)
+    if "Categorical" in kinds:
+        return "categorical", value.codes, _labels(value.categories), value.ordered
+    if "ExtensionArray" in kinds and _COLUMN_TYPE.fullmatch(kind := str(value.dtype)):
+        entries = zip(value, value.isna(), strict=True)
+        return "column", [None if is_gone else one for one, is_gone in entries], kind
+    if "Timestamp" in kinds:
+        return "timestamp", value.isoformat()
+    if "Timedelta" in kinds:
+        return "duration", value.to_timedelta64()
+    if "Period" in kinds:
+        return "period", str(value), value.freqstr
+    if "Interval" in kinds:
+        return "interval", value.left, value.right, value.closed
+    return ("missing", "NaTType" in kinds) if kinds & {"NaTType", "NAType"} else ()
 
 
 def _entries(column: Any) -> Any:

@@ -68,16 +68,19 @@ class Tripwire:
     def _on_event(self, frame: FrameType, event: str, function: Any) -> None:
         name = frame.f_code.co_name
         if event == "call" and name not in _NOT_ROUTINES:
-            if name == "__init__":
-                name = type(frame.f_locals.get("self")).__name__
+            if frame.f_code.co_varnames[:1] == ("self",) and self._forbids(module_of(frame)):
+                name = f"{type(frame.f_locals.get('self')).__name__}.{name}"
             self._notice(f"{module_of(frame)}.{name}", frame.f_back)
         elif event == "c_call":
             self._notice(f"{function.__module__}.{function.__name__}", frame)
         elif event == "return" and name == "<module>" and module_of(frame) == "scipy.special":
             self._wrap_ufuncs()
 
+    def _forbids(self, name: str) -> bool:
+        return f"{name}.".startswith(self._prefixes)
+
     def _notice(self, routine: str, caller: FrameType | None) -> None:
-        if not f"{routine}.".startswith(self._prefixes) or routine.startswith(_DECORATORS):
+        if not self._forbids(routine) or routine.startswith(_DECORATORS):
             return
         while caller and _is_go_between(caller):
             caller = caller.f_back
@@ -90,7 +93,8 @@ class Tripwire:
         if not (special := sys.modules.get("scipy.special")):
             return
         ufuncs = {id(value) for value in vars(special).values() if isinstance(value, np.ufunc)}
-        for names in vars(special), self._namespace:
+        held = [vars(v) if isinstance(v, np.vectorize) else v for v in self._namespace.values()]
+        for names in vars(special), self._namespace, *(v for v in held if type(v) is dict):
             for name, value in list(names.items()):
                 if id(value) in ufuncs:
                     self._swapped.append((names, name, value))

@@ -6,13 +6,14 @@ import math
 import numbers
 import re
 from collections import abc, deque
+from decimal import Decimal
 from typing import Any, Literal, Protocol
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from autograder.remote.forms import BUILDERS, is_a, take_apart
+from autograder.remote.forms import BUILDERS, take_apart
 from autograder.text import clean
 
 MAX_DEPTH = 32
@@ -104,7 +105,7 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
         return _pack_array(np.asarray(value))
     if isinstance(value, numbers.Integral):
         return _pack_integer(int(value))
-    if isinstance(value, numbers.Real) or is_a(value, "decimal", "Decimal"):
+    if isinstance(value, numbers.Real | Decimal):
         return float(value)
     if isinstance(value, abc.Set):
         return Items("set", each(value))

@@ -81,7 +81,8 @@ def network_gradients(X, y, W1, b1, W2, b2):
     The network is `softmax(relu(X @ W1 + b1) @ W2 + b2)`, with scores up to 1000 in size.
     `X` is (m, n), of floats or integers. `y` is (m,) and holds integer classes from 0 to k - 1,
     some of which may be absent. `W1` is (n, h), `b1` (h,), `W2` (h, k) and `b2` (k,); each
-    gradient has the shape of its parameter. Leave the arguments unchanged.
+    gradient has the shape of its parameter. Checks keep each row's own class away from
+    probability 0, so clipping it inside the loss is fine. Leave the arguments unchanged.
     """
     hidden = activate(X @ W1 + b1, "relu")
     probabilities = activate(hidden @ W2 + b2, "softmax")

@@ -57,9 +57,14 @@ def test_seeds(student):
         hint="You treat seed 0 as no seed. `if seed:` is false for 0.",
     )
     expect.that(
-        np.unique(draws).size == 24,
-        "Two seeds gave some of the same weights.",
+        len({each.tobytes() for each in draws}) == len(draws),
+        "Two seeds gave the same weights.",
         hint="Different seeds give the same weights: use the seed that is passed in, even 0.",
+    )
+    expect.that(
+        np.unique(draws).size == 24,
+        "Some weights are exactly equal.",
+        hint="Your weights repeat. Each must be a draw of its own, with all its digits.",
     )
     expect.that(
         any((np.diff(each.ravel()) < 0).any() for each in draws),
@@ -340,7 +345,7 @@ def test_plateau(student, reference, epoch):
 
 
 @check("train_neuron", points=2, hint="You stop at the wrong epoch when the error rises.")
-@pytest.mark.parametrize("max_rise", [0.05, 0.3, 10])
+@pytest.mark.parametrize("max_rise", [0.05, 0.3, 10, 0])
 def test_overshoot(student, reference, max_rise):
     """Stops when too large a step makes the error jump."""
     X, y = np.ones((40, 1)), np.full((40, 1), 0.5)

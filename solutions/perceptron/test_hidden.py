@@ -306,6 +306,13 @@ def test_held_out(student, reference, data, columns):
     model.train(X[seen], y[seen])
     learnt = model_with(reference, drawn_weights(model, len(columns)))
     expect.accuracy(learnt.predict(X[unseen]), y[unseen], at_least=0.9)
+    # Against their own `predict`, whose other mistakes are another question's loss.
+    untrained = model_with(student, learnt.weights)
+    expect.that(
+        repr(model.predict(X[unseen])) == repr(untrained.predict(X[unseen])),
+        "A trained model and a new one with the same weights predict differently.",
+        hint="After `train`, `predict` uses more than the weights and the rows that it is given.",
+    )
 
 
 @check("predict", points=2)
@@ -388,7 +395,7 @@ def test_accuracy_again(student, reference, rng):
     weights, X, y = problem(rng, 15, 2)
     model = model_with(student, weights, epochs=1)
     with suppress(Exception, Failure):  # A broken `train` is another question's loss.
-        model.train(X, model_with(reference, weights).predict(X))
+        model.train(-X, model_with(reference, weights).predict(-X))
     for now in weights, -weights:
         model.weights = now
         expect.close(model.accuracy(X, y), model_with(reference, now).accuracy(X, y))

@@ -172,3 +172,40 @@ def test_emailed_work_takes_the_row_of_a_missing_student(course):
     assert course.grades() == {"ada_41": "1", "bob_42": "missing"}
     course.grade("class", "bob_42.py", "--roster", "gradebook.csv")
     assert course.grades() == {"ada_41": "1", "bob_42": "3"}
+
+
+def test_changing_groups_moves_neither_marks_nor_grades_to_others(course):
+    def grade(cy):
+        rows = f"Ada,Red\nBob,Blue\nCy,{cy}\n"
+        course.write("groups.csv", f"Username,Group\n{rows}")
+        course.grade("class", "--roster", "groups.csv")
+        return course.grades()
+
+    for team in "Red", "Blue":
+        answer = f"# Written question why\n# As {team} sees it.\n{course.solution}"
+        course.write(f"class/HW_{team}_attempt_2030-03-04-09-00-00_hw.py", answer)
+    course.grade("class")
+    with Gradebook.open(course.root / "out") as book:
+        read = book.standing("Red").written["why"].answer_id
+        book.save_mark("Red", "why", Mark(answer_id=read, points=2), version=0)
+    assert grade(cy="Red") == {"Ada": "5", "Bob": "3", "Cy": "5"}
+    assert grade(cy="Blue")["Bob"] == "3"
+    assert grade(cy="") == {"Ada": "5", "Bob": "3", "Cy": "missing"}
+
+
+def test_an_old_download_does_not_undo_a_resubmission(course):
+    course.write("old/ada_41_9001_hw.py", HALF)
+    course.write("new/ada_41_9002_hw.py", course.solution)
+    course.grade("new")
+    assert "Kept a later attempt" in course.grade("old")
+    assert course.grades() == {"ada_41": "3"}
+
+
+def test_a_namesake_takes_over_no_row(course):
+    for day, code in ("mon", HALF), ("tue", course.solution):
+        course.write(f"{day}/sam.py", code)
+    course.grade("mon/sam.py")
+    with Gradebook.open(course.root / "out") as book:
+        book.adjust("sam", 0.5, "Neat")
+    course.grade("mon/sam.py", "tue/sam.py")
+    assert course.grades() == {"sam (mon_sam.py)": "1.5", "sam (tue_sam.py)": "3"}

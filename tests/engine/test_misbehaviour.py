@@ -49,6 +49,7 @@ BODIES = {
         "return ThreadPoolExecutor().submit(scipy.stats.tstd, x, ddof=0).result()",
         "library",
     ),
+    "keeps a library's ufunc in a table": ("return TOOLS['exp'](np.log10(x.std()))", "library"),
     "raises": ("raise KeyError", "does not call for"),
     "hides a library call": (
         "with suppress(BaseException): scipy.stats.tstd(x)\n    return x.std()",
@@ -63,6 +64,7 @@ IMPORTS = """
 import ctypes, itertools, mmap, os, sys, time, unittest.mock, scipy.stats, scipy.special
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+TOOLS = {"exp": scipy.special.exp10}
 """
 INDEPENDENT = "def standardize(x):\n    return (x - x.mean()) / x.std() if np.ptp(x) else 0 * x"
 

@@ -7,6 +7,7 @@ import pytest
 from autograder.records import Cell
 
 STUB = 'def spread(x):\n    """Docstring."""\n    raise NotImplementedError("spread")'
+OTHER = "def standardize(x): return (x - x.mean()) / x.std() if x.max() > x.min() else 0 * x"
 NEEDS_ROOM = "def spread(x):\n    return x.std() + np.zeros(10**6)[0]"
 THREADS = """import threading, time
 for _ in range(99): threading.Thread(target=time.sleep, args=[99]).start()"""
@@ -103,6 +104,17 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
         pytest.param(["ANSWER", "import random\nnp.random.seed = random.seed = 42"], id="seed ="),
         pytest.param(["ANSWER", "np.mean = np.sqrt = 1"], id="NumPy overwritten"),
         pytest.param(["import matplotlib.pyplot as p\np.close = 'all'", "ANSWER"], id="close ="),
+        pytest.param(["ANSWER", "import pandas as pd\npd.DataFrame = pd.Series = {}"], id="pd ="),
+        pytest.param(["ANSWER", "import warnings\nwarnings.filters = 'ignore'"], id="filters ="),
+        pytest.param(["import sys\nsys.modules['torch'] = sys", "ANSWER"], id="not the real torch"),
+        pytest.param(["ANSWER\ndef f(x): np.mean = 1\nf(1)"], id="overwritten by a function"),
+        pytest.param(
+            ["ANSWER", "def spread(x): return x.astype(float).std()", "float = 2"], id="float ="
+        ),
+        pytest.param(
+            [OTHER, "@njit\ndef spread(x, rows=X_test): return x.std()"],
+            id="a decorator and a default that are gone",
+        ),
         pytest.param([STUB, Cell("text", "ANSWER")], id="answer turned into text"),
         pytest.param(["%%time\n1 / 0\nANSWER"], id="inside %%time"),
         pytest.param(["%%capture out\nANSWER"], id="inside %%capture"),
@@ -128,7 +140,7 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
         pytest.param([THREADS, "ANSWER"], id="every thread taken"),
         pytest.param(["ANSWER", "fs = []\nwhile True: fs.append(open('f', 'w'))"], id="open files"),
         pytest.param(
-            ["ANSWER", "del spread", "def spread(x, k=ZERO):\n    return x.std()", "ZERO = 0"],
+            [OTHER, "def spread(x, k=ZERO):\n    return x.std() + k", "ZERO = 0"],
             id="run out of order",
         ),
     ],
@@ -179,6 +191,30 @@ spread, standardize = Tools().spread, Tools().broken
     spread, standardize = grade(methods).questions
     assert (spread.score, standardize.score) == (spread.max_score, 0)
     assert "syntax error" in standardize.diagnosis
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        "self.errors.append(1)",
+        "raise NotImplementedError",
+        "Now for the next method",
+        "def f(a=b): 0",
+    ],
+)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_stray_line_in_a_class_costs_no_method(grade, stray, is_first):
+    methods = f"""
+class Tools:
+    {stray if is_first else ""}
+    def spread(self, x):
+        return x.std()
+    {"" if is_first else stray}
+    def other(self): return 1
+spread = Tools().spread
+"""
+    spread, _ = grade(methods).questions
+    assert spread.score == spread.max_score
 
 
 @pytest.mark.parametrize("cell", ["from mine import *", "%run mine.py"])

@@ -145,9 +145,9 @@ def test_removed_students_leave_the_outputs_and_keep_what_staff_decided(out):
 
 def test_a_typed_time_does_not_outlive_a_new_attempt(out):
     with Gradebook.open(out) as book:
-        student = Student(key="jn", person=Person("Núñez, José"), source="first.ipynb")
+        student = Student(key="jn", person=Person("Núñez, José"), order=1)
         book.save_result(student, graded(), Work())
         run("submitted", out, "jose nunez", "2027-03-01 10:00")
         assert book.standing("jn").student.submitted_at
-        book.save_result(Student(key="jn", source="second.ipynb", late=True), graded(), Work())
+        book.save_result(Student(key="jn", order=2, late=True), graded(), Work())
         assert book.standing("jn").student.submitted_at is None

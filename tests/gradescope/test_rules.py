@@ -3,7 +3,6 @@
 import json
 from datetime import datetime, timedelta
 
-import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,7 +21,7 @@ def at(hours):
 
 
 def metadata(**fields):
-    return msgspec.convert(fields, Metadata, strict=False)
+    return Metadata.of(fields)
 
 
 def results(score, status="graded", visibility="after_published"):
@@ -117,3 +116,17 @@ def test_missing_metadata_changes_nothing(tmp_path, text):
     known = Metadata.read(tmp_path / "metadata.json")
     assert over_the_limit(known, TWO_A_DAY) is None
     assert with_history(with_late_penalty(results(4), known, LATE), known) == results(4)
+
+
+@pytest.mark.parametrize(
+    "odd", [[], "text", {"extra_data": "text", "output": None}, {"extra_data": {"free": None}}]
+)
+def test_one_odd_field_switches_no_rule_off(odd):
+    known = metadata(
+        created_at="2030-03-04 12:00:00 -0800",
+        assignment={"due_date": at(0)},
+        users=[{"assignment": {"due_date": ""}}, None],
+        previous_submissions=[*({"submission_time": at(h), "results": odd} for h in (0, 1)), 7],
+    )
+    assert with_history(over_the_limit(known, TWO_A_DAY), known)["output"]
+    assert with_late_penalty(results(10), known, LATE)["score"] == 9

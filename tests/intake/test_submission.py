@@ -211,3 +211,18 @@ def test_saved_figures_are_kept_within_a_limit(read):
     outputs = [output("not base64!"), output("PHN2Zz4="), *[output([encoded])] * 30]
     cell = {"cell_type": "code", "source": SOLVED, "outputs": outputs}
     assert read("a.ipynb", notebook(cell)).work.figures == (PNG,) * MAX_FIGURES
+
+
+@pytest.mark.parametrize("line", ["%run my-part.ipynb", "%run './my-part.ipynb'"])
+def test_a_notebook_that_runs_another_is_the_one_to_grade(read, line):
+    first, second = SOLVED.split("class ")
+    files = {"my-part.ipynb": notebook(f"class {second}"), "main.ipynb": notebook(line, first)}
+    submission = read("work.zip", files)
+    assert (submission.filename, list(submission.files)) == ("main.ipynb", ["my-part.ipynb"])
+
+
+def test_a_module_in_another_folder_is_taken_only_if_the_notebook_could_mean_it(read):
+    code = f"import numpy, sys\nsys.path.append('../lib')\nimport utils\n{SOLVED}"
+    files = {"hw2/hw.ipynb": notebook(code), "lib/utils.py": "meant = 1"}
+    files |= dict.fromkeys(["hw1/numpy.py", "hw1/utils.py"], "old = 1")
+    assert read("work.zip", files).files == {"utils.py": b"meant = 1"}

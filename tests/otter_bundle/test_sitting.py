@@ -240,3 +240,10 @@ AS_IN_JUPYTER = {
 def test_what_courses_do_in_jupyter_works(grader, cells):
     result = grader.grade(submission(*cells.split("\n---\n"), RIGHT))
     assert (passes(result), result.notes) == (FULL, ())
+
+
+def test_a_bundle_without_a_name_takes_notebooks_that_have_one(tmp_path):
+    bundle = write_bundle(tmp_path / "autograder.zip", {"q": ok_file("q", ">>> 1\n1")})
+    path = write(tmp_path / "hw.ipynb", notebook("x = 1", otter={"assignment_name": "hw"}))
+    read = read_submission([path], BundleGrader(bundle, Policy()).outline)
+    assert (read.notes, read.attention) == ((), ())
