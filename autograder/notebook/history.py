@@ -6,6 +6,7 @@ last one break.
 
 import ast
 import builtins
+import inspect
 import sys
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -42,10 +43,12 @@ class History:
 
     def changed_since(self, answer: str) -> dict[str, Any]:
         """What the answer relies on, directly or not, that has been given another value since."""
-        now = self._names.get(answer)
-        own = [version for version in self._versions.get(answer, ()) if version.value is now][:1]
-        written = own[0].statement if own else 0
+        now, versions = self._names.get(answer), self._versions.get(answer, [])
+        own = [version for version in versions if version.value is now][:1]
         found, seen = {}, {answer}
+        if displaced := [version for version in versions if _is_unrelated(now, version.value)]:
+            own, found[answer] = displaced[-1:], displaced[-1].value
+        written = own[0].statement if own else 0
         for user in own:
             for name in sorted(user.uses & self._versions.keys() - seen):
                 seen.add(name)
@@ -58,6 +61,19 @@ class History:
                 if value is not None and value is not self._names.get(name):
                     found[name] = value
         return found
+
+
+def _is_unrelated(now: object, earlier: object) -> bool:
+    """Whether a name was taken for something that cannot even be called as the earlier one was."""
+    if isinstance(now, type) and isinstance(earlier, type):
+        methods = {name for name in vars(earlier) if not name.startswith("_")}
+        return 2 * len(methods.difference(dir(now))) > len(methods)
+    if isinstance(now, FunctionType) and isinstance(earlier, FunctionType):
+        try:
+            inspect.signature(now).bind(*range(earlier.__code__.co_argcount))
+        except TypeError:
+            return True
+    return False
 
 
 def _is_light(value: object) -> bool:

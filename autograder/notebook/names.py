@@ -40,7 +40,10 @@ class Keeper:
     def is_own(self, name: str) -> bool:
         """Whether the name holds a function or class of the student's, and not a stub."""
         now = self._names.get(name)
-        return callable(now) and now is not self._stubs.get(name) and not _is_a_librarys(now)
+        return callable(now) and not self.is_stub(name) and not _is_a_librarys(now)
+
+    def is_stub(self, name: str) -> bool:
+        return name in self._stubs and self._names.get(name) is self._stubs[name]
 
     def restore(self) -> list[str]:
         """Returns the names that had been reused."""

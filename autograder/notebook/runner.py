@@ -42,6 +42,7 @@ from autograder.notebook.shell import Shell, make_shell
 from autograder.notebook.statements import (
     Ending,
     Kind,
+    definitions_in,
     forgiving,
     is_mended,
     kind_of,
@@ -159,9 +160,17 @@ class Runner:
                     self.execute(filename, forgiving(node))
             raise
         finally:
+            self._define_unreached(filename, node)
             self._libraries.mend()
             self._keeper.after(node, index, stub=stub)
             self._history.after(node, index)
+
+    def _define_unreached(self, filename: str, node: ast.stmt | SyntaxError) -> None:
+        """An import that fails only here must not cost the definitions in the rest of its block."""
+        for name, part in definitions_in(node):
+            if name not in self.shell.user_ns or self._keeper.is_stub(name):
+                with suppress(Exception):
+                    self.execute(filename, part)
 
     def execute(self, filename: str, node: ast.stmt | SyntaxError, *, show: bool = False) -> str:
         """Run a statement as it stands. With `show`, its value goes to `sys.displayhook`."""

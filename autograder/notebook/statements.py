@@ -174,6 +174,16 @@ def _flatten(body: list[ast.stmt], main: bool) -> Iterator[ast.stmt]:
             yield node
 
 
+def definitions_in(node: Statement) -> Iterator[tuple[str, ast.stmt]]:
+    """The imports, functions and classes in the body of a `try` or a `with`, by name."""
+    for part in _flatten(node.body if isinstance(node, ast.Try | ast.With) else [], main=False):
+        match part:
+            case ast.Import([alias]) | ast.ImportFrom(_, [alias]):
+                yield alias.asname or alias.name.partition(".")[0], part
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                yield name, part
+
+
 def kind_of(node: Statement) -> Kind:
     if is_stub(node):
         return "stub"

@@ -395,7 +395,7 @@ def test_accuracy_again(student, reference, rng):
     weights, X, y = problem(rng, 15, 2)
     model = model_with(student, weights, epochs=1)
     with suppress(Exception, Failure):  # A broken `train` is another question's loss.
-        model.train(-X, model_with(reference, weights).predict(-X))
+        model.train(-X[:7], model_with(reference, weights).predict(-X[:7]))
     for now in weights, -weights:
         model.weights = now
         expect.close(model.accuracy(X, y), model_with(reference, now).accuracy(X, y))

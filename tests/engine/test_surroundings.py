@@ -115,6 +115,16 @@ def test_a_bad_statement_is_reported_and_costs_nothing_around_it(grade, grader, 
             [OTHER, "@njit\ndef spread(x, rows=X_test): return x.std()"],
             id="a decorator and a default that are gone",
         ),
+        pytest.param(["ANSWER", "def spread(x, y): return 0"], id="name reused for another job"),
+        pytest.param(
+            [
+                OTHER,
+                STUB,
+                "try:\n import nonesuch, math\n def spread(x): return math.sqrt(x.var())\n"
+                "except ImportError: pass",
+            ],
+            id="after an import that fails, in a try",
+        ),
         pytest.param([STUB, Cell("text", "ANSWER")], id="answer turned into text"),
         pytest.param(["%%time\n1 / 0\nANSWER"], id="inside %%time"),
         pytest.param(["%%capture out\nANSWER"], id="inside %%capture"),
