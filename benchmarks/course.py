@@ -18,12 +18,13 @@ import psutil
 
 from autograder.authoring.notebooks import fill, notebook_bytes
 from autograder.course.assignment import Assignment, assignment_folders
-from autograder.course.solution import read_solution, run_source
+from autograder.course.solution import read_mistakes, read_solution, run_source
 from autograder.course.template import make_template
 from autograder.student.checks import PublicChecks
 
 WORKERS = str(os.cpu_count())
 AUTOGRADER = [sys.executable, "-m", "autograder"]
+KEEPS_STATE = "notes = []\ndef note(text): notes.append(text)"
 FLOOR = [sys.executable, str(Path(__file__).with_name("floor.py"))]
 
 
@@ -52,14 +53,23 @@ def run(*command: object) -> Run:
         return Run(time.monotonic() - began, cpu() - before, peak / 2**20, output.read())
 
 
-def write_class(assignment: Assignment, folder: Path, size: int, *, lesson: bool = True) -> Path:
-    """Filled-in templates, no two alike. Without the `lesson`, only the answers' cells."""
+def write_class(
+    assignment: Assignment, folder: Path, size: int, *, lesson: bool = True, messy: bool = False
+) -> Path:
+    """Filled-in templates, no two alike. Without the `lesson`, only the answers' cells.
+
+    In a `messy` class all keep state, so no cell can be skipped, and a third make a known mistake.
+    """
+    mistakes = read_mistakes(assignment)
     template, solution = make_template(assignment), read_solution(assignment)
     folder.mkdir()
     for number in range(size):
-        cells = fill(template, f"STUDENT = {number}\n{solution}")
+        is_wrong = messy and number % 3 == 0
+        source = mistakes[number % len(mistakes)].source if is_wrong else solution
+        cells = fill(template, f"STUDENT = {number}\n{source}\n{KEEPS_STATE * messy}")
         kept = [cell for cell in cells if lesson or "stub" in cell.metadata.get("autograder", ())]
-        (folder / f"sample-{number:05}.ipynb").write_bytes(notebook_bytes(assignment.name, kept))
+        name = f"sample-{number:05}{'-wrong' * is_wrong}.ipynb"
+        (folder / name).write_bytes(notebook_bytes(assignment.name, kept))
     return folder
 
 
@@ -71,7 +81,7 @@ def grade(assignment: Assignment, submissions: Path) -> Run:
 
 
 def beside_floor(assignment: Assignment, submissions: Path) -> tuple[Run, Run, float]:
-    """Our run, the floor's, and the CPU time of the students' own code. The scores must agree."""
+    """Our run, the floor's, and the CPU time of the students' own code. Scores must agree."""
     ours, floor = (
         grade(assignment, submissions),
         run(*FLOOR, assignment.folder, submissions, WORKERS),
@@ -79,21 +89,29 @@ def beside_floor(assignment: Assignment, submissions: Path) -> tuple[Run, Run, f
     results = list(map(json.loads, floor.output.splitlines()))
     with Path(f"{submissions}-grades/grades.csv").open(encoding="utf-8-sig") as sheet:
         scores = {row["student"]: float(row["auto_score"]) for row in csv.DictReader(sheet)}
-    if scores != {student: score for student, score, _ in results}:
+    # The floor lets one mistake cost every question that builds on it.
+    if any(scores[student] != score for student, score, _ in results if "wrong" not in student):
         sys.exit(f"The scores on {assignment.name} differ from the floor's.")
     return ours, floor, sum(seconds for *_, seconds in results)
 
 
-def floors(root: Path, size: int) -> None:
-    print(f"{size} filled-in templates; target: within 1.5 times the floor")
+def floors(root: Path, size: int, *, messy: bool = False) -> None:
+    print(
+        f"{size} {'messy' if messy else 'filled-in'} templates; target: within 1.5 times the floor"
+    )
     for assignment in map(Assignment.load, assignment_folders(Path.cwd())):
         ours, floor, _ = beside_floor(
-            assignment, write_class(assignment, root / assignment.name, size)
+            assignment,
+            write_class(assignment, root / f"{assignment.name}-{messy}", size, messy=messy),
         )
         ratio = ours.seconds / floor.seconds
         print(
             f"  {assignment.name}: {ours.seconds:.1f} s, floor {floor.seconds:.1f} s, {ratio:.2f}"
         )
+
+
+def messy(root: Path, size: int) -> None:
+    floors(root, size // 4, messy=True)
 
 
 def overhead(root: Path, size: int) -> None:
@@ -156,7 +174,7 @@ def commands(root: Path, _: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (overhead, floors, scale, commands)}
+    parts = {part.__name__: part for part in (overhead, floors, messy, scale, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--size", type=int, default=200)

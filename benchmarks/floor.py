@@ -70,6 +70,7 @@ if __name__ == "__main__":
         shell.run_cell(f"try: import {module}\nexcept ImportError: pass", silent=True)
     shell.run_cell("import matplotlib.pyplot as plt; plt.subplots(); plt.close()", silent=True)
     sys.stdout = io.StringIO()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Wrong answers warn and log.
     gc.freeze()
     for worker in range(int(workers)):
         if os.fork() == 0:

@@ -22,7 +22,7 @@ from autograder.errors import GraderFault, UsageError
 from autograder.grading.diagnosis import Diagnoser
 from autograder.grading.examination import Attempt, Examination
 from autograder.grading.fingerprint import fingerprint
-from autograder.grading.independence import Demonstrations
+from autograder.grading.independence import Demonstrations, Independence
 from autograder.grading.pace import UNHURRIED, Pace
 from autograder.grading.scoring import score_question, total
 from autograder.intake.definitions import answers_in, imports
@@ -159,8 +159,10 @@ class AssignmentGrader:
         """The verdicts behind a grade, and notes on the cells. `seconds` replaces the limits."""
         cells = _cells_to_run(submission, self.outline.names)
         files = submission.files | self._data
-        has_modules = any(name.endswith(".py") for name in files)
-        if stateless := not has_modules and self._demonstrations.can_do_without(cells):
+        stateless, needs_lesson = Independence()
+        if not any(name.endswith(".py") for name in files):
+            stateless, needs_lesson = self._demonstrations.independence_of(cells)
+        if not needs_lesson:
             cells = self._demonstrations.without(cells)
         each = pace.share(3, self.statement_seconds)
         notebook = NotebookRun(

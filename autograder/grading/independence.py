@@ -11,6 +11,7 @@ import re
 import symtable
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from autograder.intake.definitions import parse
 from autograder.notebook.cells import Code
@@ -21,6 +22,11 @@ _INDIRECT = re.compile(
     r"|__(?!init__|name__)\w+__"
 )
 _IDLE_LINE = re.compile(r"(?m)^(%matplotlib|[%!]pip)\b.*")
+
+
+class Independence(NamedTuple):
+    stateless: bool = False  # Of the functions, whatever the student tries out between them.
+    needs_lesson: bool = True
 
 
 class Demonstrations:
@@ -39,29 +45,30 @@ class Demonstrations:
                 bound = (s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
                 self._variables |= set(bound) - top_level
 
-    def can_do_without(self, cells: list[Code]) -> bool:
-        """Whether the student's own code is independent and stateless."""
+    def independence_of(self, cells: list[Code]) -> Independence:
+        """What can be said of the student's own code."""
         own = [cell.source for cell in cells if cell.source.strip() not in self._imports]
         with suppress(SyntaxError, RecursionError, MemoryError):
-            return self._is_independent(_IDLE_LINE.sub("", "\n".join(own)))
-        return False
+            return self._independence(_IDLE_LINE.sub("", "\n".join(own)))
+        return Independence()
 
     def without(self, cells: list[Code]) -> list[Code]:
         """The cells, with untouched demonstrations cut down to their imports."""
         kept = [Code(c.name, self._imports.get(c.source.strip(), c.source)) for c in cells]
         return [cell for cell in kept if cell.source]
 
-    def _is_independent(self, source: str) -> bool:
+    def _independence(self, source: str) -> Independence:
         if not (tree := parse(source)):
-            return False
+            return Independence()
         table = symtable.symtable(source, "", "exec")
         used_inside = self._graded.union(*map(_globals_of, table.get_children()))
         changeable = {name for node in tree.body if not _is_fixed(node) for name in _bound(node)}
-        return not (
-            self._variables & (used_inside | set(table.get_identifiers()))
-            or changeable & used_inside
+        stateless = not (
+            (changeable | self._variables) & used_inside
             or any(_may_keep_state(node, used_inside) for node in ast.walk(tree))
         )
+        uses_lesson = not self._variables.isdisjoint(table.get_identifiers())
+        return Independence(stateless, needs_lesson=uses_lesson or not stateless)
 
 
 def _globals_of(table: symtable.SymbolTable) -> set[str]:

@@ -31,6 +31,7 @@ def cross_validate(make_model, X, y, folds):
     A model has only `fit(X, y)` and `predict(X)`. Leave the arguments unchanged, and write it from
     scratch.
     """
+    folds = [[np.ravel(rows) for rows in fold] for fold in folds]  # A column is as good.
     accuracies = []
     for training, validation in folds:
         model = make_model()

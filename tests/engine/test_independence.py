@@ -10,7 +10,8 @@ ANSWER = "def f(X):\n    return np.sum(X)"
 def to_run(own, lesson=LESSON):
     cells = [Code(f"cell {n}", source) for n, source in enumerate([lesson[0], own, lesson[1]])]
     demonstrations = Demonstrations(LESSON, ["f"])
-    kept = demonstrations.without(cells) if demonstrations.can_do_without(cells) else cells
+    needs_lesson = demonstrations.independence_of(cells).needs_lesson
+    kept = cells if needs_lesson else demonstrations.without(cells)
     return [cell.source for cell in kept]
 
 
@@ -52,3 +53,11 @@ def test_everything_runs_if_an_answer_could_tell(own):
 def test_an_edited_lesson_cell_is_the_students_own():
     edited = [LESSON[0], "print(f(2 * X))"]
     assert to_run(ANSWER, edited) == [edited[0], ANSWER, edited[1]]
+
+
+@pytest.mark.parametrize(
+    ("own", "stateless"), [(f"{ANSWER}\nprint(f(X))", True), ("def f(rows): return X.sum()", False)]
+)
+def test_trying_an_answer_on_the_lessons_data_does_not_make_it_stateful(own, stateless):
+    found = Demonstrations(LESSON, ["f"]).independence_of([Code("cell 1", own)])
+    assert found == (stateless, True)
