@@ -136,7 +136,10 @@ def compare(title: str, workload: Workload, size: int, target: float) -> bool:
         folder = Path(name)
         bundle = workload.write_bundle(folder / "autograder.zip")
         notebooks = workload.write_class(folder / "class", size)
-        timings = {way.__name__: way(bundle, notebooks) for way in (ours, otter, floor)}
+        timings = {}
+        for way in ours, otter, floor:
+            way(bundle, notebooks[:1])  # Or whoever goes first pays for reading the libraries.
+            timings[way.__name__] = way(bundle, notebooks)
         if workload is LIGHT and size > 1:
             timings["nbgrader"] = nbgrader(workload, size, folder)
     mine = timings["ours"]

@@ -176,6 +176,7 @@ if __name__ == "__main__":
     parser.add_argument("assignment", nargs="?", default="perceptron")
     parser.add_argument("--size", type=int, default=1000)
     arguments = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would pass on none.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o711)  # Under root, student code runs as another user.
         faults = endure(Assignment.find(arguments.assignment), arguments.size, Path(folder))
