@@ -169,9 +169,10 @@ def _save(
     for upload, result, work in terminal.track(outcomes, len(teams)):
         with book.transaction():
             for key in upload.student, *teams[upload.student]:
-                book.save_result(students.get(key) or book.student(key), result, work, digests[key])
+                student = students.get(key) or book.student(key)
+                stored = book.save_result(student, result, work, digests[key])
                 unpublished.append(key)
-                faults += book.result(key).status == "error"
+                faults += stored.status == "error"
         if time.monotonic() > published_at + PUBLISH_SECONDS:
             publish_students(book, unpublished)
             unpublished, published_at = [], time.monotonic()

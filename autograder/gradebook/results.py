@@ -177,8 +177,11 @@ class Results:
 
     def save_result(
         self, student: Student, result: Result, work: Work | None = None, digest: str = ""
-    ) -> None:
-        """Replace a result and, if given, the work. An `error` never lasts, whatever its digest."""
+    ) -> Result:
+        """Replace a result and, if given, the work. Returns the result as it was stored.
+
+        An `error` never lasts, whatever its digest.
+        """
         key, db = student.key, self._db
         result = _storable(result)
         with db.transaction():
@@ -202,6 +205,7 @@ class Results:
                     db.run(
                         "INSERT INTO answers VALUES (?, ?, ?, ?)", key, id, answer_id(text), text
                     )
+        return result
 
     def changes(self) -> Iterator[Change]:
         """What the last run of `grade` changed."""
