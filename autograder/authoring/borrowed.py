@@ -14,7 +14,7 @@ from autograder.course.stubs import parse_solution
 from autograder.course.template import stub_name
 from autograder.course.toml import place_of
 from autograder.errors import UsageError
-from autograder.intake.definitions import imports
+from autograder.intake.definitions import imported_name, imports
 from autograder.records import Cell
 
 
@@ -73,6 +73,6 @@ def _bound(tree: ast.Module) -> set[str]:
                 names.add(name)
             case ast.FunctionDef(name) | ast.ClassDef(name):
                 names.add(name)
-            case ast.alias(module, alias):
-                names.add(alias or module.partition(".")[0])
+            case ast.alias():
+                names.add(imported_name(node))
     return names

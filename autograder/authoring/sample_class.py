@@ -93,5 +93,5 @@ class SampleClass:
                 node.body[1 if ast.get_docstring(node) else 0 :] = ast.parse(body).body
         if isinstance(nodes[stuck], ast.FunctionDef):
             return ast.unparse(tree)
-        name = settings.target(stuck).partition(".")[0]
+        name = settings.top_level_name(stuck)
         return f"{ast.unparse(tree)}\ndef attempt():\n    {statement}\n{name} = attempt()"

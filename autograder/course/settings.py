@@ -95,6 +95,10 @@ class Settings(Table, frozen=True, kw_only=True):
         """The dotted name of the function, class, method or variable that answers a question."""
         return self.questions[question].target or question
 
+    def top_level_name(self, question: str) -> str:
+        """The name that holds a question's answer: for a method, its class's."""
+        return self.target(question).partition(".")[0]
+
     def forbidden(self, question: str) -> tuple[str, ...]:
         """The modules that may not do this question's job."""
         own = self.questions[question].forbid
@@ -103,4 +107,4 @@ class Settings(Table, frozen=True, kw_only=True):
     @property
     def names(self) -> tuple[str, ...]:
         """The top-level names that a submission should define."""
-        return tuple(dict.fromkeys(self.target(id).split(".")[0] for id in self.questions))
+        return tuple(dict.fromkeys(map(self.top_level_name, self.questions)))

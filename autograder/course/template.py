@@ -86,7 +86,7 @@ def _expand(assignment: Assignment, parts: list[Part]) -> Iterator[Cell]:
             if kind == "written":
                 yield from question_cells(id, settings.written[id])
                 continue
-            if (name := settings.target(id).partition(".")[0]) in stubs:
+            if (name := settings.top_level_name(id)) in stubs:
                 yield Cell("code", stubs.pop(name), {"autograder": {"stub": name}})
             yield Cell("code", f'grader.check("{id}")')
         if kind == "written" and following.kind == "text" and not following.source.startswith("#"):

@@ -3,9 +3,10 @@
 import numbers
 from typing import Any
 
-from autograder.expect.tables import aligned, is_table
-from autograder.expect.values import RETURNED_NONE, close
+from autograder.expect.tables import aligned
+from autograder.expect.values import ATOL, RETURNED_NONE, RTOL, close
 from autograder.remote.failure import Failure
+from autograder.remote.forms import is_table
 from autograder.remote.link import show
 
 
@@ -14,8 +15,8 @@ def equal(
     want: Any,
     *,
     name: str = "result",
-    rtol: float = 1e-7,
-    atol: float = 1e-9,
+    rtol: float = RTOL,
+    atol: float = ATOL,
     hint: str = "",
 ) -> None:
     """Fail at the first part that differs. Numbers need only be `close`."""

@@ -3,12 +3,7 @@
 from typing import Any
 
 from autograder.remote.failure import Failure
-from autograder.remote.forms import is_a
 from autograder.remote.link import show
-
-
-def is_table(value: object) -> bool:
-    return is_a(value, "pandas", "DataFrame") or is_a(value, "pandas", "Series")
 
 
 def aligned(got: Any, want: Any, name: str, hint: str) -> Any:

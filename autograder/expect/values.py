@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.expect.tables import aligned, is_table
+from autograder.expect.tables import aligned
 from autograder.remote.failure import Failure
+from autograder.remote.forms import is_table
 from autograder.remote.link import Remote, is_lazy, shares, show
 
 Floats = NDArray[np.float64]
 
+RTOL, ATOL = 1e-7, 1e-9
 RETURNED_NONE = "Your code gives None where a value is expected. Is a `return` missing?"
 NOT_FINITE = "Your result holds NaN or infinity: look for an overflow, 0 / 0 or log(0)."
 
@@ -72,8 +74,8 @@ def close(
     want: ArrayLike,
     *,
     name: str = "the result",
-    rtol: float = 1e-7,
-    atol: ArrayLike = 1e-9,
+    rtol: float = RTOL,
+    atol: ArrayLike = ATOL,
     hint: str = "",
 ) -> Floats:
     """Fail unless each entry is within `atol + rtol * abs(want)`. Returns the student's floats."""

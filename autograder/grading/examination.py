@@ -124,7 +124,7 @@ class Examination:
 
     def _as_written(self, question: str, best: Attempt) -> Attempt:
         """A later cell must not break an answer: try again with what it relied on at the time."""
-        checks, name = self.suite.of(question), self._name(question)
+        checks, name = self.suite.of(question), self._settings.top_level_name(question)
         if len(best.passed) == len(checks):
             return best
         if (changed := self.notebook.changed.get(name)) and not best.failed_with(
@@ -145,10 +145,6 @@ class Examination:
 
     def _is_variable(self, question: str) -> bool:
         return not callable(answer_in(self.suite.bench.solution, self._settings.target(question)))
-
-    def _name(self, question: str) -> str:
-        """The top-level name that holds a question's answer."""
-        return self._settings.target(question).partition(".")[0]
 
     def _prerequisites(self, question: str) -> dict[str, Attempt]:
         """The attempts on what a question builds on, directly or not."""
@@ -178,7 +174,7 @@ class Examination:
                 session.allow(self.pace.share(2 + len(self._attempts) / 2, self.seconds[question]))
                 if rewind:
                     with suppress(StudentError):
-                        session.ask(type(None), "rewind", self._name(question))
+                        session.ask(type(None), "rewind", self._settings.top_level_name(question))
                 attempt.substitutes = {id: self._stand_in(session, id) for id in stand_ins}
                 for check in checks:
                     attempt.verdicts[check] = self.suite.run(check, session.link)

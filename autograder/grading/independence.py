@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from autograder.intake.definitions import parse
+from autograder.intake.definitions import imported_name, parse
 from autograder.notebook.cells import Code
 
 # Ways to state that a syntax tree does not show.
@@ -91,7 +91,7 @@ def _bound(statement: ast.stmt) -> Iterator[str]:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id
         elif isinstance(node, ast.alias):
-            yield (node.asname or node.name).partition(".")[0]
+            yield imported_name(node)
 
 
 def _may_keep_state(node: ast.AST, shared: set[str]) -> bool:

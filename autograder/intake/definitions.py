@@ -109,6 +109,11 @@ def defined_names(node: object) -> set[str]:
     return set()
 
 
+def imported_name(alias: ast.alias) -> str:
+    """The name that an import binds: `np` for `numpy as np`, and `os` for `os.path`."""
+    return alias.asname or alias.name.partition(".")[0]
+
+
 def imports(code: str) -> dict[str, set[str]]:
     """The modules that the code imports or `%run`s, and the names it takes from each, or `*`."""
     found: dict[str, set[str]] = {}

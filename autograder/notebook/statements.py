@@ -11,7 +11,7 @@ from itertools import pairwise
 from textwrap import dedent
 from typing import Literal, NamedTuple
 
-from autograder.intake.definitions import is_stub
+from autograder.intake.definitions import imported_name, is_stub
 
 Kind = Literal["definition", "stub", "assignment", "other"]
 Statement = ast.stmt | SyntaxError
@@ -179,7 +179,7 @@ def definitions_in(node: Statement) -> Iterator[tuple[str, ast.stmt]]:
     for part in _flatten(node.body if isinstance(node, ast.Try | ast.With) else [], main=False):
         match part:
             case ast.Import([alias]) | ast.ImportFrom(_, [alias]):
-                yield alias.asname or alias.name.partition(".")[0], part
+                yield imported_name(alias), part
             case ast.FunctionDef(name) | ast.ClassDef(name):
                 yield name, part
 

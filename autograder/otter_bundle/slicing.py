@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 
 from autograder.course.stubs import first_line
+from autograder.intake.definitions import imported_name
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -37,7 +38,7 @@ def subjects_of(node: ast.AST) -> Iterator[str]:
     if isinstance(node, _Definition):
         yield node.name
     elif isinstance(node, ast.alias):
-        yield node.asname or node.name.partition(".")[0]
+        yield imported_name(node)
     elif isinstance(node, ast.Expr) or isinstance(getattr(node, "ctx", None), ast.Store):
         while isinstance(node, ast.Expr | ast.Attribute | ast.Subscript | ast.Starred | ast.Call):
             node = node.func if isinstance(node, ast.Call) else node.value

@@ -26,6 +26,11 @@ def is_a(value: object, package: str, name: str) -> bool:
     return (package, name) in _lineage(value)
 
 
+def is_table(value: object) -> bool:
+    """Whether it is a data frame or a series."""
+    return not _lineage(value).isdisjoint({("pandas", "DataFrame"), ("pandas", "Series")})
+
+
 def _lineage(value: object) -> set[tuple[str, str]]:
     return {(str(each.__module__).partition(".")[0], each.__name__) for each in type(value).__mro__}
 

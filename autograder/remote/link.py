@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from autograder.remote.failure import Failure, Forbidden, NotAttempted, Stopped
-from autograder.remote.forms import is_a
+from autograder.remote.forms import is_a, is_table
 from autograder.remote.host import Host
 from autograder.remote.messages import Garbled, Operation, Raised, Reply, Request, Transport
 from autograder.remote.peer import Peer, builtin_class, describe_error
@@ -238,14 +238,14 @@ def show(value: object) -> str:
             return f"<array of shape {value.shape}>"
         text = np.array2string(value, separator=", ", precision=6, formatter={"float": _digits})
         return clip(" ".join(text.split()), 400)
+    if isinstance(value, float):
+        return _digits(value)
     if is_a(value, "pandas", "DataFrame"):
         table: Any = value
         return f"<table of {len(table)} rows, with the columns {show(list(table.columns))}>"
     if is_a(value, "pandas", "Series"):
         series: Any = value
         return f"<series {show(list(series.iloc[:9]))}, labelled {show(list(series.index[:9]))}>"
-    if isinstance(value, float):
-        return _digits(value)
     if isinstance(value, list | tuple):
         inside = ", ".join([*map(show, value[:8]), *["..."] * (len(value) > 8)])
         return clip(f"[{inside}]" if isinstance(value, list) else f"({inside})", 400)
@@ -262,7 +262,7 @@ def _overwrite(original: Any, changed: Any) -> None:
     if isinstance(original, dict | set):
         original.clear()
         original.update(changed)
-    elif is_a(original, "pandas", "DataFrame") or is_a(original, "pandas", "Series"):
+    elif is_table(original):
         original.__init__(changed)  # Its rows and columns may have changed too.
     else:
         original[:] = changed

@@ -111,9 +111,11 @@ def pack(value: Any, export: Export, depth: int = 0) -> Packed:
         return Items("set", each(value))
     if isinstance(value, dict):
         return Pairs(each(value), each(value.values()))
-    if not isinstance(value, Proxy) and (form := take_apart(value)):
+    if isinstance(value, Proxy):
+        return export(value)
+    if form := take_apart(value):
         return Made(form[0], each(form[1:]))
-    if isinstance(value, Proxy) or not hasattr(kind, "__array__"):
+    if not hasattr(kind, "__array__"):
         return export(value)
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         value = np.ma.filled(value.astype(float), np.nan)

@@ -13,10 +13,9 @@ import pyprctl
 from py_landlock import AccessFs, Landlock
 
 from autograder.course.settings import Limits
-from autograder.sandbox.policy import DEVICES, Fence, landlock_version, spare_users
+from autograder.sandbox.policy import DEVICES, OWN_GROUP, Fence, landlock_version, spare_users
 from autograder.sandbox.syscalls import build_filter
 
-_OWN_GROUP = "/proc/self/cgroup"
 _CLONE_NEWUSER = 0x10000000
 _SIGNAL_SCOPING_VERSION = 6
 _READ = AccessFs.READ_FILE | AccessFs.EXECUTE
@@ -57,8 +56,8 @@ class Confinement:
         if self._files:
             # DuckDB will not start without it. A rule on /proc lasts while its file is open.
             with suppress(OSError):
-                os.open(_OWN_GROUP, os.O_PATH)
-                self._files.add_path_rule(_OWN_GROUP, access=AccessFs.READ_FILE)
+                os.open(OWN_GROUP, os.O_PATH)
+                self._files.add_path_rule(OWN_GROUP, access=AccessFs.READ_FILE)
             self._files.add_path_rule(scratch, access=_READ_AND_WRITE).apply()
         # Changing user would undo this, so it comes after.
         _join_family()

@@ -17,6 +17,7 @@ from autograder.errors import UsageError
 Fence = Literal["landlock", "chroot", "file modes", "none"]
 
 PACKAGE = Path(autograder.__file__).resolve().parent
+OWN_GROUP = Path("/proc/self/cgroup")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
 # Programs for shell lines, shared libraries, and what numerical libraries read as they start.
 _SYSTEM = """/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /etc/ld.so.cache /etc/localtime
@@ -111,8 +112,7 @@ def readable_paths() -> list[Path]:
 
 def _quotas() -> Iterator[Path]:
     """Where libraries look up how many cores, and how much memory, they may use."""
-    own = Path("/proc/self/cgroup")
-    lines = own.read_text().splitlines() if own.exists() else []
+    lines = OWN_GROUP.read_text().splitlines() if OWN_GROUP.exists() else []
     groups = {"", *(line.split(":", 2)[2] for line in lines)}
     for part, group, name in product(("", "cpu", "memory"), groups, _QUOTAS.split()):
         yield Path("/sys/fs/cgroup", part, group.lstrip("/"), name)

@@ -13,6 +13,7 @@ from IPython.core.getipython import get_ipython
 from otter.check.utils import save_notebook
 
 from autograder.course.assignment import Assignment
+from autograder.course.files import working_in
 from autograder.errors import Unreadable
 from autograder.intake.definitions import answers_in
 from autograder.intake.document import Document, read_document
@@ -38,13 +39,9 @@ def export(grader: Any, assignment: Assignment, nb_path: str | None = None, **op
     options["files"] = [*_helpers(path.parent), *(options.get("files") or ())]
     options = {"pdf": False, "display_link": not on_colab} | options
 
-    before = Path.cwd()
-    os.chdir(path.parent)
     grader.interpreter = None  # Otter refuses on Colab only for want of a notebook file.
-    try:
+    with working_in(path.parent):
         otter.Notebook.export(grader, path.name, **options)
-    finally:
-        os.chdir(before)
     archive = path.parent / options["export_path"]
     print(f"Hand in {archive.name}. It holds {', '.join([path.name, *options['files']])}.")
 
